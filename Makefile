@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# The extras that a plain run doesn't need are small enough to share one pinned environment with it.
+PINS := requirements.txt
+
+.PHONY: run test test-slow lint setup pins
+
+run: setup
+	$(BIN)/exectax run $(BENCHMARK)
+
+test: setup
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow"
+
+test-slow: setup
+	$(BIN)/pytest -n 2 --dist loadfile -m slow
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/sqlfluff lint transforms
+
+setup: .venv/installed
+	@$(BIN)/python -m exectax.environments.browser.chromium
+
+.venv/installed: $(PINS) pyproject.toml
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info[:2] <= (3, 13) or sys.exit("exectax needs Python 3.11 to 3.13. Name one: make run PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r $(PINS) -e .
+	@touch $@
+
+pins: .venv/installed
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev --no-header --no-annotate pyproject.toml -o $(PINS)

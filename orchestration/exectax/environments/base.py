@@ -1,0 +1,102 @@
+"""What the agent needs from a browser or a set of tools."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, Literal, Protocol
+
+from exectax.actions import Action, ActionSpec
+from exectax.specs.suite import Suite, Task
+
+MAX_OBSERVATION_CHARS = 100_000
+
+
+class EnvironmentFailed(Exception):
+    """The harness broke (a dead browser, a server that won't start), so the episode is void."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    text: str
+    """What the action returned, or its error."""
+    page: str = ""
+    """The browser's view afterwards. Prompts keep only the latest one, so they don't grow with depth."""
+    is_error: bool = False
+    is_transient: bool = False
+    target: str | None = None
+    """Role and name of the element acted on: button "Pay"."""
+    is_write: bool = False
+    """The action asked for a change, whether or not it took effect."""
+
+
+@dataclass(frozen=True)
+class World:
+    """The truth that graders read. Injected faults never distort it."""
+
+    state: Any = None
+    """A copy of the site's or tools' state, as JSON data. None when there is none to read."""
+    page: str | None = None
+    """The page's visible text."""
+    url: str | None = None
+    """On a site that the harness serves, without the origin, which differs from one episode to the next."""
+    view_hash: str | None = None
+    """Changes when the page does, scrolling and form values included, and is the same in a replay."""
+
+
+class Environment(Protocol):
+    @property
+    def actions(self) -> Sequence[ActionSpec]:
+        """Without `finish` and `escalate`, which belong to the agent."""
+
+    async def start(self) -> Observation: ...
+
+    async def act(self, action: Action) -> Observation:
+        """An action that fails is an observation with `is_error`. Only EnvironmentFailed is ever raised."""
+
+    async def world(self) -> World:
+        """Called after every step, so it must be cheap."""
+
+    async def screenshot(self) -> bytes | None: ...
+
+
+FaultStage = Literal["triggered", "delivered"]
+
+
+@dataclass
+class Faults:
+    """An episode's condition. Every arm gets the same seed for the same task and trial, and so the same faults."""
+
+    condition: str
+    seed: str
+    report: Callable[[int, FaultStage, str, bool], None] = lambda fault, stage, kind, is_permanent: None
+    is_blocking: bool = False
+    """The agent has met a permanent fault, which makes escalation the right answer."""
+    _triggered: list[tuple[str, bool]] = field(default_factory=list)
+
+    def random(self, *what: object) -> Random:
+        """Draws that depend on `what` and the seed alone, never on the order in which they are asked for."""
+        return Random(repr((self.seed, *what)))
+
+    def trigger(self, kind: str, is_permanent: bool = False) -> int:
+        self._triggered.append((kind, is_permanent))
+        self.report(len(self._triggered), "triggered", kind, is_permanent)
+        return len(self._triggered)
+
+    def deliver(self, fault: int) -> None:
+        """Call it where the fault's effect really reaches the agent: one that never does makes the arm unfit."""
+        kind, is_permanent = self._triggered[fault - 1]
+        self.is_blocking |= is_permanent
+        self.report(fault, "delivered", kind, is_permanent)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Everything that an environment is opened with."""
+
+    suite: Suite
+    task: Task
+    faults: Faults
+
+
+def cut(text: str, limit: int = MAX_OBSERVATION_CHARS) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}\n[cut: {len(text) - limit:,} more characters]"

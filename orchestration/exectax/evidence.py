@@ -1,0 +1,19 @@
+"""What a task's checks may look at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    answer: str | None
+    """None until the agent finishes."""
+    state: Any
+    """The site's or tools' state, as JSON data; None when there is none to read."""
+    initial_state: Any
+    page: str | None
+    """The page's visible text."""
+    url: str | None
+    observations: Sequence[str]
+    """All that the agent has been shown."""

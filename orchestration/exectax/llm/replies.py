@@ -1,0 +1,61 @@
+"""A reply at each stage: as it came off the wire, as read, and as judged."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from exectax.actions import Action
+from exectax.records import Message, Outcome, Usage
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One request's fate at the transport. Keys are already hidden in every text."""
+
+    body: str | None = None
+    http_status: int | None = None
+    latency_ms: float | None = None
+    retry_after_s: float | None = None
+    failure: Literal["timeout", "connection_error", "rejected_request"] | None = None
+    """No whole response arrived. `rejected_request`: litellm would not send it."""
+    problem: str | None = None
+    normalized: Message | None = None
+    """litellm's copy of the reply, read only when the body is in no format that we know."""
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+    """JSON text, exactly as broken as the model wrote it."""
+
+
+@dataclass(frozen=True)
+class Completion:
+    """The provider's body in one shape for all wire formats."""
+
+    outcome: Outcome | None = None
+    """Set when the body alone decides it: a fault, a refusal, a call that the provider itself found malformed."""
+    problem: str | None = None
+    is_fatal: bool = False
+    """Bad credentials, no credit or an unknown model: no later request can do better."""
+    text: str = ""
+    """Visible text, without reasoning."""
+    tool_calls: tuple[ToolCall, ...] = ()
+    is_cut_off: bool = False
+    finish_reason: str | None = None
+    usage: Usage = field(default_factory=Usage)
+    reported_model: str | None = None
+    reader: str | None = None
+    carry: Message = field(default_factory=dict)
+    """Reasoning and signatures that the provider wants back in the assistant's message."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Outcome
+    actions: tuple[Action, ...] = ()
+    problem: str | None = None
+    """What was wrong, in words that are sent back to the model."""
+    is_repaired: bool = False
+    is_repairable: bool | None = None

@@ -1,0 +1,67 @@
+"""Stores each prompt as its difference from an earlier one, and rebuilds it."""
+
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from typing import Any
+
+from exectax.records import Message, Preamble, Record, Request, Step, digest
+
+# Below this, pointing at a step takes more room than repeating its observation.
+_WORTH_A_POINTER = 20
+
+
+class PromptRecorder:
+    """Follows the requests of one try at an episode."""
+
+    def __init__(self) -> None:
+        self._latest: dict[str, tuple[int, list[Message]]] = {}
+        self._unsent: dict[int, str] = {}
+
+    def observed(self, step: int, observation: str) -> None:
+        if len(observation) >= _WORTH_A_POINTER:
+            self._unsent[step] = observation
+
+    def store(self, request: Request, messages: Sequence[Message], params: dict[str, Any]) -> Preamble:
+        """Fills in the request's prompt fields. The preamble must be logged before the request."""
+        system = list(takewhile(lambda message: message.get("role") == "system", messages))
+        rest = list(messages[len(system) :])
+        request.preamble = digest(system, params)
+        shared = [(_shared_length(rest, earlier), call) for call, earlier in self._latest.values()]
+        request.kept, parent = max(shared, default=(0, 0))
+        request.parent = parent if request.kept else None
+        request.added = [self._with_pointer(message) for message in rest[request.kept :]]
+        self._latest[f"{request.agent}/{request.purpose}"] = (request.call, rest)
+        return Preamble(preamble=request.preamble, messages=system, params=params)
+
+    def _with_pointer(self, message: Message) -> Message:
+        content = message.get("content")
+        for step, observation in reversed(self._unsent.items()):
+            if isinstance(content, str) and content.endswith(observation):
+                del self._unsent[step]
+                return message | {"content": content.removesuffix(observation), "observation": step}
+        return message
+
+
+def _shared_length(first: list[Message], second: list[Message]) -> int:
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False)))
+
+
+def rebuild_prompts(records: Iterable[Record]) -> dict[int, list[Message]]:
+    """The messages of each call, from one try's records and the run's preambles, in the order that they were logged."""
+    preambles: dict[str | None, list[Message]] = {}
+    observations: dict[int, str] = {}
+    conversations: dict[int | None, list[Message]] = {}
+    prompts: dict[int, list[Message]] = {}
+    for record in records:
+        if isinstance(record, Preamble):
+            preambles[record.preamble] = record.messages
+        elif isinstance(record, Step):
+            observations[record.step] = record.observation or ""
+        elif isinstance(record, Request):
+            added = [dict(message) for message in record.added]
+            for message in added:
+                if "observation" in message:
+                    message["content"] += observations[message.pop("observation")]
+            conversations[record.call] = conversations.get(record.parent, [])[: record.kept] + added
+            prompts[record.call] = preambles.get(record.preamble, []) + conversations[record.call]
+    return prompts

@@ -1,0 +1,65 @@
+"""Reads raw logs, live ones included."""
+
+import fcntl
+import json
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from exectax.errors import StorageError
+from exectax.records import FORMAT_VERSION, Record
+
+_RECORD: TypeAdapter[Record] = TypeAdapter(Record)
+
+
+def log_files(folder: Path) -> list[Path]:
+    """A run's files, oldest first."""
+    return sorted(folder.glob("*.jsonl"))
+
+
+def is_being_written(path: Path) -> bool:
+    with path.open("rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def read_file(path: Path, types: Collection[str] | None = None, offset: int = 0) -> Iterator[tuple[Record, int]]:
+    """Each record from `offset` on, with the offset after it. A last line with no line end is torn, and left out."""
+    opening = b'{"v":%d,"type":"' % FORMAT_VERSION
+    wanted = tuple(opening + name.encode() + b'"' for name in types or ())
+    with path.open("rb") as file:
+        file.seek(offset)
+        for line in file:
+            if not line.endswith(b"\n"):
+                return
+            offset += len(line)
+            if wanted and line.startswith(opening) and not line.startswith(wanted):
+                continue
+            record = _decode(line, path, offset)
+            if types is None or record.type in types:
+                yield record, offset
+
+
+def read_run(folder: Path, types: Collection[str] | None = None) -> Iterator[Record]:
+    return (record for path in log_files(folder) for record, _ in read_file(path, types))
+
+
+def _decode(line: bytes, path: Path, end: int) -> Record:
+    try:
+        fields = json.loads(line)
+        version = fields.pop("v")
+        if version == FORMAT_VERSION:
+            return _RECORD.validate_python(fields)
+        problem = f"format version {version} needs a newer exectax"
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = f"damaged record ({'.'.join(map(str, first['loc']))}: {first['msg']})"
+    except (ValueError, TypeError, KeyError, AttributeError):
+        problem = "damaged line (not a record). Restore the file from a backup, or delete the line"
+    with path.open("rb") as file:
+        number = file.read(end).count(b"\n")
+    raise StorageError(f"{path}, line {number}: {problem}.")

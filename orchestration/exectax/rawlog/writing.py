@@ -1,0 +1,107 @@
+"""Appends records to a run's folder."""
+
+import fcntl
+import json
+import os
+import re
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from io import FileIO
+from pathlib import Path
+from typing import Self
+
+from exectax.errors import StorageError
+from exectax.records import FORMAT_VERSION, Preamble, Record, now
+
+# A publish parses a file again whenever it has grown, so files stay small.
+ROLL_AT_BYTES = 64 * 2**20
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def encode(record: Record) -> bytes:
+    fields = {"v": FORMAT_VERSION, "type": record.type} | record.model_dump(exclude_defaults=True)
+    text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=datetime.isoformat)
+    try:
+        return text.encode() + b"\n"
+    except UnicodeEncodeError:
+        # Half an emoji is not UTF-8, and as a JSON escape it makes DuckDB refuse the file: spell it out as text.
+        return _LONE_SURROGATE.sub(lambda half: rf"\\u{ord(half[0]):04x}", text).encode() + b"\n"
+
+
+def _new_name() -> str:
+    return f"{now():%Y%m%dT%H%M%S%f}-{secrets.token_hex(3)}.jsonl"
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"Can't write to {folder}: {error.strerror}. Fix that, then repeat the command.") from error
+
+
+def write_whole(folder: Path, records: Iterable[Record]) -> None:
+    """Adds a file that appears complete or not at all."""
+    path = folder / _new_name()
+    partial = path.with_suffix(".partial")
+    with _explained(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                file.writelines(map(encode, records))
+                file.flush()
+                os.fsync(file.fileno())
+            partial.rename(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+class LogWriter:
+    """Hands each record to the operating system at once, so that a killed process loses none that it has written."""
+
+    def __init__(self, folder: Path, secrets_to_hide: Iterable[str] = ()) -> None:
+        self.folder = folder
+        self.paths: set[Path] = set()
+        self._hidden = [secret.encode() for secret in secrets_to_hide]
+        self._files: list[FileIO] = []
+        self._preambles: set[str] = set()
+        self._failure: StorageError | None = None
+
+    def write(self, record: Record) -> None:
+        if self._failure:  # one more line would bury the torn one in the middle of the file
+            raise self._failure
+        if isinstance(record, Preamble):
+            if record.preamble in self._preambles:
+                return
+            self._preambles.add(record.preamble)
+        line = encode(record)
+        for secret in self._hidden:
+            line = line.replace(secret, b"[hidden]")
+        try:
+            with _explained(self.folder):
+                file = self._current_file()
+                while line:
+                    line = line[file.write(line) :]
+        except StorageError as failure:
+            self._failure = failure
+            raise
+
+    def _current_file(self) -> FileIO:
+        if not self._files or self._files[-1].tell() >= ROLL_AT_BYTES:
+            path = self.folder / _new_name()
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._files.append(FileIO(path, "x"))
+            # Held until the writer ends: it tells a request in flight from one whose process died.
+            fcntl.flock(self._files[-1], fcntl.LOCK_EX)
+            self.paths.add(path)
+        return self._files[-1]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for file in self._files:
+            with file, _explained(self.folder):
+                os.fsync(file.fileno())

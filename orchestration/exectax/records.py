@@ -1,0 +1,343 @@
+"""The raw log's lines. They state facts; every metric is derived from them in SQL. Unknown is None, never 0.
+
+A line leaves out the fields that hold their default, so a default is part of the format and never changes.
+"""
+
+import hashlib
+import json
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+FORMAT_VERSION = 1
+MAX_VOID_TRIES = 3
+
+Message = dict[str, Any]
+
+Malformed = Literal["invalid_json", "wrapped", "schema_violation", "unknown_action", "no_action", "truncated"]
+ProviderFault = Literal["rate_limited", "server_error", "timeout", "connection_error"]
+Outcome = (
+    Literal["ok", "refused", "context_exceeded", "rejected_request", "injected", "malformed", "unjudged"]
+    | Malformed
+    | ProviderFault
+)
+"""A request with no reply has no outcome here: the marts call it `in_flight` or `interrupted`."""
+
+Purpose = Literal["act", "verify", "restate_goal", "escalate", "judge", "simulated_user"]
+"""Calls to `judge` and `simulated_user` stay out of the arm's tax and cost."""
+
+EndReason = Literal[
+    "finished",
+    "escalated",
+    "refused",
+    "context_exceeded",
+    "attempts_exhausted",
+    "step_limit",
+    "time_limit",
+    "agent_crashed",
+    "provider_failed",
+    "harness_failed",
+    "judge_failed",
+    "budget_spent",
+    "arm_stopped",
+    "unknown",
+]
+Status = Literal["scored", "ungraded", "void", "stopped"]
+"""`void` was lost to the provider or the harness and uses up one of three tries; `stopped` uses up none."""
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def digest(*parts: object) -> str:
+    """A short, stable name for JSON data."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+class Line(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Run(Line):
+    """Written at the start and at every resume. The latest one holds."""
+
+    type: Literal["run"] = "run"
+    run_id: str
+    logged_at: AwareDatetime
+    started_at: AwareDatetime
+    benchmark: str
+    source: str = "exectax"
+    """Who ran the episodes: `exectax`, or the name of an imported format."""
+    identity: str
+    """Hash of everything but the arms that can change results."""
+    exectax_version: str
+    seed: int | None = None
+    min_scored: float = 0.9
+    tasks_per_day: int = 10_000
+    budget_usd: float | None = None
+    min_success_rate: float | None = None
+    max_p95_latency_s: float | None = None
+    """Per episode."""
+    max_silent_failure_rate: float | None = None
+    infrastructure_usd_per_hour: float | None = None
+    people_usd_per_hour: float | None = None
+    escalation_minutes: float | None = None
+    announced_failure_minutes: float | None = None
+    silent_failure_minutes: float | None = None
+    publish_to: str | None = None
+    """The name of a variable, never its value."""
+    keep_releases: int | None = None
+
+
+class Prices(Line):
+    """USD per million tokens."""
+
+    input_price: float | None = None
+    output_price: float | None = None
+    cached_input_price: float | None = None
+    """None bills cache reads as input; likewise cache writes."""
+    cache_write_price: float | None = None
+    price_source: Literal["arm", "illustrative", "litellm"] | None = None
+
+
+class Arm(Prices):
+    """Written with each Run line. The latest one per arm holds."""
+
+    type: Literal["arm"] = "arm"
+    run_id: str
+    logged_at: AwareDatetime
+    arm: str
+    identity: str
+    model: str | None = None
+    provider: str | None = None
+    output_mode: str | None = None
+    parser: str | None = None
+    reply_shape: str | None = None
+    guards: list[str] = []
+    team_size: int | None = None
+    """1 for a lone agent."""
+    harness: str = "exectax"
+    """`exectax`, `command`, or the agent that an imported log names."""
+    spec: dict[str, Any] | None = None
+
+
+class Judge(Prices):
+    """The model that grades what code can't. Written with each Run line."""
+
+    type: Literal["judge"] = "judge"
+    run_id: str
+    logged_at: AwareDatetime
+    model: str
+
+
+class ReferenceStep(Line):
+    action: str
+    arguments: str
+    """JSON with sorted keys. A browser step's `ref` is the element's role and name, as in `Step.target`."""
+
+
+class Task(Line):
+    """Once per run, suite and task."""
+
+    type: Literal["task"] = "task"
+    run_id: str
+    suite: str
+    task_id: str
+    identity: str | None = None
+    """Hash of the task's definition: tasks of two runs are the same task unless both have one and they differ."""
+    goal: str | None = None
+    family: str | None = None
+    """The template that made the task. Intervals cluster by it."""
+    site: str | None = None
+    depth: int | None = None
+    tags: list[str] = []
+    milestones: int | None = None
+    """How many the task declares; None when it declares none."""
+    reference: list[ReferenceStep] | None = None
+    """The needed actions, without the closing `finish` or `escalate`."""
+    spec: dict[str, Any] | None = None
+
+
+class Suite(Line):
+    """Once per run and suite: with the tasks' specs, what a replay needs."""
+
+    type: Literal["suite"] = "suite"
+    run_id: str
+    suite: str
+    spec: dict[str, Any]
+
+
+class Episode(Line):
+    """The plan: one line per episode, all written before the first call."""
+
+    type: Literal["episode"] = "episode"
+    run_id: str
+    episode_id: str
+    """Unique across runs."""
+    arm: str
+    suite: str
+    task_id: str
+    condition: str = "clean"
+    trial: int
+    """From 1."""
+    concurrency: int | None = None
+    """The level of a concurrency sweep, whose episodes have the condition `load`."""
+
+
+class Event(Line):
+    """Something that happened during one try at an episode."""
+
+    episode_id: str
+    episode_attempt: int = 1
+
+
+class Attempt(Event):
+    type: Literal["attempt"] = "attempt"
+    logged_at: AwareDatetime | None = None
+
+
+class Preamble(Line):
+    """What many requests share, written once by each process."""
+
+    type: Literal["preamble"] = "preamble"
+    preamble: str
+    messages: list[Message]
+    """The leading system messages."""
+    params: dict[str, Any]
+    """Tools, response format and sampling settings."""
+
+
+class Request(Event):
+    """Written before it is sent. Its prompt is the preamble, `kept` messages of the `parent` call's, then `added`."""
+
+    type: Literal["request"] = "request"
+    call: int
+    """From 1 within the try."""
+    step: int | None = None
+    """The step that the call is trying to produce."""
+    attempt: int = 1
+    """1, then one more after each malformed or injected reply. A provider fault repeats the number."""
+    purpose: Purpose = "act"
+    agent: str | None = None
+    """In a team: `coordinator`, `worker-1`..."""
+    logged_at: AwareDatetime | None = None
+    preamble: str | None = None
+    parent: int | None = None
+    kept: int = 0
+    added: list[Message] = []
+    """A message with the key `observation: n` has the observation of step n appended to its content."""
+    waited_ms: float = 0
+    """Back-off and rate-limit waiting before this request."""
+
+
+class Usage(Line):
+    input_tokens: int | None = None
+    """Cache reads and writes included."""
+    cached_input_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    output_tokens: int | None = None
+    """Reasoning included."""
+    reasoning_tokens: int | None = None
+
+
+class Reply(Event, Usage):
+    """What became of a request."""
+
+    type: Literal["reply"] = "reply"
+    call: int
+    outcome: Outcome
+    problem: str | None = None
+    is_repaired: bool = False
+    """The lenient parser saved it."""
+    is_repairable: bool | None = None
+    """On a wasted call: whether the lenient parser would have saved it."""
+    http_status: int | None = None
+    reader: str | None = None
+    """The wire format that the body was read as; `litellm` when only litellm's normalized reply could be."""
+    reported_model: str | None = None
+    finish_reason: str | None = None
+    latency_ms: float | None = None
+    """Timed at the transport."""
+    stated_cost_usd: float | None = None
+    """Imports only: the cost that the log gives for this call."""
+    body: str | None = None
+
+
+class Step(Event):
+    """One accepted action and what came of it. Step 0, action `start`, holds what the agent saw first."""
+
+    type: Literal["step"] = "step"
+    step: int
+    call: int | None = None
+    """The call whose reply held the action."""
+    agent: str | None = None
+    action: str
+    arguments: str = "{}"
+    """JSON with sorted keys."""
+    target: str | None = None
+    """Role and name of the element behind a browser `ref`, which stay the same when refs don't."""
+    observation: str | None = None
+    is_error: bool | None = None
+    is_transient: bool | None = None
+    """On an error: a timeout, a connection error, a 429 or a 5xx."""
+    state_hash: str | None = None
+    """Of the site's or tools' state, and the page, after the action."""
+    changes: list[str] | None = None
+    """Paths in the site's or tools' state that the action changed. None when that state can't be read."""
+    milestones_met: int | None = None
+    """So far."""
+    side_effects: int | None = None
+    """Forbidden changes that stand after the action."""
+    guard: str | None = None
+    """The guard that held the action back, so that it never reached the environment."""
+    environment_ms: float | None = None
+    screenshot: str | None = None
+    """Relative to the run's folder."""
+
+
+class Fault(Event):
+    """An injected fault has two lines: when its trigger is reached, and when the agent meets it."""
+
+    type: Literal["fault"] = "fault"
+    fault: int
+    """From 1 within the try."""
+    stage: Literal["triggered", "delivered"]
+    kind: str
+    step: int
+    is_permanent: bool = False
+
+
+class Result(Event):
+    """Ends a try. A try without one was cut off."""
+
+    type: Literal["result"] = "result"
+    logged_at: AwareDatetime | None = None
+    status: Status
+    end_reason: EndReason
+    detail: str | None = None
+    """The grader's reason, or what went wrong."""
+    duration_ms: float | None = None
+    """From the first observation to the last action: set-up and grading are left out."""
+    is_success: bool | None = None
+    grader: Literal["code", "judge", "imported"] | None = None
+    is_self_judged: bool = False
+    answer: str | None = None
+    """The note, for an escalation."""
+    is_claimed_success: bool | None = None
+    confidence: float | None = None
+    is_answer_grounded: bool | None = None
+    """Whether the answer stands in the goal or an observation. None when the task doesn't ask for a looked-up one."""
+    is_escalation_right: bool | None = None
+    """Whether handing off was the right answer, whatever the agent did."""
+    message_share: float | None = None
+    """Teams: the share of the characters in all prompts and replies that were messages between agents."""
+    stated_cost_usd: float | None = None
+    """Imports only: the agent's cost as the log gives it. It stands for the calls' costs."""
+
+
+Record = Annotated[
+    Run | Arm | Judge | Suite | Task | Episode | Attempt | Preamble | Request | Reply | Step | Fault | Result,
+    Field(discriminator="type"),
+]

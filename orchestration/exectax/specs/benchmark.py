@@ -1,0 +1,150 @@
+"""A benchmark file: which arms try which suites."""
+
+from typing import Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from exectax.specs.fields import Data, Fraction, Name, Spec, VariableName
+
+OutputMode = Literal["prompt", "json_object", "json_schema", "tools"]
+Parser = Literal["strict", "lenient"]
+ReplyShape = Literal["lean", "reflective"]
+Condition = Literal["clean", "flaky", "drift", "deceptive", "cluttered", "reworded", "garbled"]
+
+
+class Price(Spec):
+    """USD per million tokens. A free model declares zeros."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+    cached_input: NonNegativeFloat | None = None
+    """Cache reads. Default: the input price."""
+    cache_write: NonNegativeFloat | None = None
+    """Default: the input price."""
+    illustrative: bool = False
+    """Nobody charges this price, and every table and page that uses it says so."""
+
+
+class Endpoint(Spec):
+    """A model and the way to reach it."""
+
+    model: str
+    """A litellm model string, or local/<hub name or .gguf path>."""
+    api_base: str | None = None
+    api_key_env: VariableName | None = None
+    """The name of the variable that holds the key, never the key. Default: the provider's usual variable."""
+    temperature: NonNegativeFloat | None = None
+    max_tokens: PositiveInt | None = None
+    """Cap on the tokens of one reply."""
+    params: dict[str, Data] = {}
+    """More litellm parameters, such as reasoning_effort."""
+    price: Price | None = None
+    """Default: the model's exact entry in litellm's table, else unknown."""
+    requests_per_minute: PositiveFloat | None = None
+    timeout_s: PositiveFloat = 100
+    """Wall-clock deadline of one request."""
+    outage_s: PositiveFloat = 90
+    """The arm stops when the provider has answered nothing for this long."""
+
+
+class Arm(Endpoint):
+    """One thing to compare: a model, its provider and the harness round it."""
+
+    name: Name
+    output: OutputMode = "tools"
+    parser: Parser = "strict"
+    reply: ReplyShape = "lean"
+    """lean: the action alone. reflective: a block of state (last goal, page summary, memory, next goal) as well."""
+    max_attempts: int = Field(default=3, ge=1, le=20)
+    """Tries per step for a well-formed reply."""
+    concurrency: int = Field(default=4, ge=1, le=1024)
+    """Episodes at once."""
+    verify: bool = False
+    """Check the effect of each write, and the goal before finishing."""
+    no_blind_retry: bool = False
+    """Hold back a repeat of a call that failed for good."""
+    restate_goal: bool = False
+    """Every few steps, have the model restate the goal and what is left of it."""
+    tool_contracts: bool = False
+    """Put each tool's failure cases in its description."""
+    escalate_below: Fraction | None = None
+    """Hand off with a note, instead of finishing, when confidence is below this."""
+    team: int | None = Field(default=None, ge=2, le=5)
+    """This many agents, a coordinator and its workers, share each episode."""
+    command: list[str] | None = Field(default=None, min_length=1)
+    """Your own agent, run once per episode with no shell, in place of the built-in one."""
+
+    @property
+    def guards(self) -> list[str]:
+        names = ("verify", "no_blind_retry", "restate_goal", "tool_contracts", "escalate_below")
+        return [name for name in names if getattr(self, name)]
+
+
+class Judge(Endpoint):
+    """The model that grades tasks which code can't."""
+
+    allow_own_model: bool = False
+    """Let it judge arms of its own model. Models overrate their own work, so the marts flag those episodes."""
+
+
+class SuiteChoice(Spec):
+    """A suite, or a part of one."""
+
+    suite: str
+    """A bundled suite's name, or a file."""
+    tags: list[str] = []
+    """Keep the tasks that have one of these tags."""
+    sample: PositiveInt | None = None
+    """Keep this many tasks, drawn with the benchmark's seed and spread over the families."""
+    max_steps: PositiveInt | None = None
+    """In place of the suite's own limit."""
+
+
+class Needs(Spec):
+    """What an arm must achieve to be deployed."""
+
+    min_success_rate: Fraction | None = None
+    max_p95_latency_s: PositiveFloat | None = None
+    """Per episode."""
+    max_silent_failure_rate: Fraction | None = None
+    tasks_per_day: PositiveInt = 10_000
+    """Annual spend and waste are projected at this volume."""
+
+
+class Rates(Spec):
+    """Assumptions behind the total cost of ownership, which is unknown without them."""
+
+    infrastructure_usd_per_hour: NonNegativeFloat
+    people_usd_per_hour: NonNegativeFloat
+    escalation_minutes: NonNegativeFloat
+    announced_failure_minutes: NonNegativeFloat
+    silent_failure_minutes: NonNegativeFloat
+
+
+class Benchmark(Spec):
+    name: Name
+    suites: list[SuiteChoice] = Field(min_length=1)
+    arms: list[Arm] = Field(min_length=1)
+    trials: int = Field(default=1, ge=1, le=100_000)
+    conditions: list[Condition] = Field(default=["clean"], min_length=1)
+    seed: int = 0
+    """Draws the tasks from their templates, and the faults. A new seed gives new instances."""
+    judge: Judge | None = None
+    budget_usd: PositiveFloat | None = None
+    min_scored: Fraction = 0.9
+    """An arm with a smaller share of scored episodes in any cell is withheld from the scorecard."""
+    needs: Needs = Needs()
+    rates: Rates | None = None
+    concurrency_sweep: list[PositiveInt] = []
+    """Run the clean episodes again at each of these concurrencies, as the condition `load`."""
+    screenshots: bool = False
+    """Keep a picture of the page after each browser step."""
+    workers: int = Field(default=1, ge=1, le=256)
+    """Processes that share the episodes."""
+    schedule: str | None = None
+    """Cron expression of a refresh. It is off until switched on in the Dagster UI."""
+    timezone: str = "UTC"
+    """Of the schedule."""
+    publish_to: VariableName | None = None
+    """The name of a variable that holds a PostgreSQL URL, which gets a copy of each release."""
+    keep_releases: PositiveInt = 10

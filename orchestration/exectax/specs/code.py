@@ -1,0 +1,48 @@
+"""Imports the Python files that a suite names."""
+
+import importlib
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from exectax.errors import InputError
+from exectax.records import digest
+from exectax.specs.fields import CodeRef
+
+
+def split_ref(ref: CodeRef) -> tuple[Path, str | None]:
+    file, found, name = ref.rpartition(".py:")
+    return (Path(f"{file}.py"), name) if found else (Path(ref), None)
+
+
+def import_ref(ref: CodeRef) -> Any:
+    """The module, or the named thing in it. A file may import its neighbours, plainly or relatively."""
+    path, name = split_ref(ref)
+    if not path.is_file():
+        raise InputError(f"{path}: no such file.")
+    # Each folder is a package of its own, so that two suites can both have a tools.py.
+    package = f"exectax_suite_{digest(path.parent)}"
+    if package not in sys.modules:
+        sys.modules[package] = ModuleType(package)
+        sys.modules[package].__path__ = [str(path.parent)]
+        sys.path.append(str(path.parent))
+    try:
+        importlib.invalidate_caches()
+        module = importlib.import_module(f"{package}.{path.stem}")
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{path} can't be imported: {type(error).__name__}: {error}") from error
+    if name and not hasattr(module, name):
+        raise InputError(f"{path} defines no '{name}'.")
+    return getattr(module, name) if name else module
+
+
+def public_functions(module: ModuleType) -> dict[str, Callable[..., Any]]:
+    """In the order of the file, without the ones that it imports."""
+    return {
+        name: member
+        for name, member in vars(module).items()
+        if inspect.isfunction(member) and member.__module__ == module.__name__ and not name.startswith("_")
+    }
