@@ -1,0 +1,31 @@
+"""Loads what the user adds after a run: new prices, and people's verdicts on episodes."""
+
+from exectax.errors import InputError
+from exectax.home import Home
+from exectax.release.warehouse import Connection, insert
+
+
+def load_corrections(connection: Connection, home: Home) -> None:
+    connection.execute("delete from raw.price; delete from raw.review")
+    prices, reviews = home.root / "prices.yaml", home.root / "reviews.csv"
+    if prices.exists():
+        from exectax.specs.prices import load_prices
+
+        rows = [
+            {"model": entry.model, "arm": entry.arm} | {f"{kind}_price": usd for kind, usd in entry.price}
+            for entry in load_prices(prices)
+        ]
+        insert(connection, "raw.price", rows)
+    if reviews.exists():
+        from exectax.specs.reviews import load_reviews
+
+        insert(connection, "raw.review", map(vars, load_reviews(reviews)))
+    for path, table, column, known in [
+        (prices, "price", "arm", "select arm from raw.arm"),
+        (prices, "price", "model", "select model from raw.arm union select model from raw.judge"),
+        (reviews, "review", "episode_id", "select episode_id from raw.episode"),
+    ]:
+        query = f"select {column} from raw.{table} where {column} is not null except ({known}) order by all limit 10"
+        if unmatched := connection.execute(query).fetchall():
+            names = ", ".join(repr(name) for (name,) in unmatched)
+            raise InputError(f"{path}: no run has the {column} {names}. Correct or remove that, then publish again.")

@@ -1,0 +1,49 @@
+"""Fixes how much of each raw log a publish reads, so that a run which is still writing can't upset it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from exectax.home import Home
+from exectax.rawlog import is_being_written, log_files
+
+
+@dataclass(frozen=True)
+class Extent:
+    file: str
+    """Relative to the raw folder."""
+    run_id: str
+    is_open: bool
+    size_bytes: int
+    modified_ns: int
+
+
+def measure_logs(home: Home) -> list[Extent]:
+    folders = sorted(path for path in home.raw.glob("*") if path.is_dir())
+    return [extent for folder in folders for extent in _measure_run(folder)]
+
+
+def _measure_run(folder: Path) -> list[Extent]:
+    while True:
+        paths = log_files(folder)
+        extents = [_measure(path) for path in paths]
+        # A file that appeared meanwhile may hold the plan of episodes that are within these extents.
+        if log_files(folder) == paths:
+            return extents
+
+
+def _measure(path: Path) -> Extent:
+    # In this order: a writer that ended between the two would have its last requests read as interrupted.
+    is_open = is_being_written(path)
+    status = path.stat()
+    return Extent(f"{path.parent.name}/{path.name}", path.parent.name, is_open, status.st_size, status.st_mtime_ns)
+
+
+def whole_lines(home: Home, extent: Extent, piece_bytes: int) -> Iterator[bytes]:
+    """The extent in pieces that end at a line's end. What follows the last one is torn, and left out."""
+    with (home.raw / extent.file).open("rb") as file:
+        carried = b""
+        while block := file.read(min(piece_bytes, extent.size_bytes - file.tell())):
+            lines, line_end, carried = (carried + block).rpartition(b"\n")
+            if line_end:
+                yield lines + line_end

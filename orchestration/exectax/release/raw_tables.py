@@ -1,0 +1,81 @@
+"""The warehouse's `raw` schema, derived from the records so that the two can't drift apart."""
+
+import json
+from dataclasses import dataclass
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+from pydantic import AwareDatetime, BaseModel
+from pydantic.fields import FieldInfo
+
+from exectax.records import Preamble, Record, Suite
+from exectax.release.warehouse import identifier, literal
+
+# Prompts, bodies and specs are most of a log's bytes, and no metric reads them.
+_LEFT_OUT = {"type", "run_id", "spec", "body", "added", "preamble", "parent", "kept"}
+_CUT_TO = {"observation": 500, "problem": 500}
+_SCALARS = {str: "varchar", int: "bigint", float: "double", bool: "boolean", AwareDatetime: "timestamp"}
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    field: FieldInfo
+
+    @property
+    def type(self) -> str:
+        return _sql_type(self.field.annotation)
+
+    @property
+    def is_vocabulary(self) -> bool:
+        return get_origin(_first_choice(self.field.annotation)) is Literal
+
+    @property
+    def value(self) -> str:
+        """SQL that takes the column from a parsed line."""
+        name = identifier(self.name)
+        if self.type == "timestamp":
+            return f"{name}::timestamptz::timestamp"
+        if self.name in _CUT_TO:
+            return f"left({name}, {_CUT_TO[self.name]})"
+        if self.field.is_required() or self.field.default is None:
+            return name
+        return f"coalesce({name}, (select from_json({literal(json.dumps(self.field.default))}, '\"{self.type}\"')))"
+
+
+def _first_choice(annotation: Any) -> Any:
+    if get_origin(annotation) in (Union, UnionType):
+        return next(choice for choice in get_args(annotation) if choice is not NoneType)
+    return annotation
+
+
+def _sql_type(annotation: Any) -> str:
+    kind = _first_choice(annotation)
+    if get_origin(kind) is Literal:
+        return "varchar"
+    if get_origin(kind) is list:
+        return _sql_type(get_args(kind)[0]) + "[]"
+    if issubclass(kind, BaseModel):
+        return f"struct({', '.join(f'{name} {_sql_type(f.annotation)}' for name, f in kind.model_fields.items())})"
+    return _SCALARS[kind]
+
+
+RECORD_TABLES: dict[str, list[Column]] = {
+    record.model_fields["type"].default: [
+        Column(name, field) for name, field in record.model_fields.items() if name not in _LEFT_OUT
+    ]
+    for record in get_args(get_args(Record)[0])
+    if record not in (Preamble, Suite)
+}
+COLUMNS = {column.name: column for columns in RECORD_TABLES.values() for column in columns}
+"""A field's name has one type, whichever record holds it."""
+
+TABLES = {
+    name: ", ".join(["run_id varchar", *(f"{identifier(c.name)} {c.type}" for c in columns), "file varchar"])
+    for name, columns in RECORD_TABLES.items()
+} | {
+    "file": "file varchar, run_id varchar, is_open boolean, size_bytes bigint, modified_ns bigint",
+    "price": "model varchar, arm varchar, input_price double, output_price double, cached_input_price double, "
+    "cache_write_price double",
+    "review": "episode_id varchar, is_success boolean, minutes_to_recover double",
+}

@@ -1,0 +1,61 @@
+"""The working DuckDB file that dbt builds in. BI tools get releases instead, since any reader blocks its writer."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from exectax.errors import StorageError
+from exectax.home import Home
+
+Connection = duckdb.DuckDBPyConnection
+OFFLINE = {"autoinstall_known_extensions": False}
+# Past this DuckDB spills to disk, which keeps a publish of any size within a few gigabytes.
+MEMORY_LIMIT = "1500MB"
+
+
+def warehouse_path(home: Home) -> Path:
+    return home.work.absolute() / "warehouse.duckdb"
+
+
+def spill_path(home: Home) -> Path:
+    return home.work.absolute() / "spill"
+
+
+@contextmanager
+def open_warehouse(home: Home) -> Iterator[Connection]:
+    settings = {"memory_limit": MEMORY_LIMIT, "temp_directory": str(spill_path(home))}
+    home.work.mkdir(parents=True, exist_ok=True)
+    try:
+        connection = duckdb.connect(warehouse_path(home), config={**OFFLINE, **settings})
+    except duckdb.IOException as error:
+        if "Could not set lock" not in str(error):
+            raise
+        raise StorageError(
+            f"Another program has {warehouse_path(home)} open. Close it, and point it at {home.latest} instead."
+        ) from error
+    with connection:
+        connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+        yield connection
+
+
+def literal(text: object) -> str:
+    """For the statements that take no parameters, such as COMMENT and ATTACH."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def insert(connection: Connection, table: str, rows: Iterable[Mapping[str, object]]) -> None:
+    """As one JSON document: `executemany` takes a millisecond a row."""
+    columns = {name: kind for name, kind, *_ in connection.execute(f"describe {table}").fetchall()}
+    document, structure = literal(json.dumps(list(rows))), literal(json.dumps([columns]))
+    connection.execute(f"insert into {table} select unnest(from_json({document}, {structure}), max_depth := 2)")
+
+
+def scalar(connection: Connection, query: str) -> object:
+    return connection.execute(query).fetchall()[0][0]
