@@ -104,6 +104,8 @@ class Suite(Spec):
     max_steps: int = Field(default=20, ge=1, le=1000)
     time_limit_s: PositiveFloat = 900
     """Per episode."""
+    tool_timeout_s: PositiveFloat = 60
+    """A tool call that takes longer fails as a timeout."""
     tasks: list[Task] = []
     templates: list[CodeRef] = []
     """Files in which each public function is a family: it takes a random.Random and returns a task's fields."""

@@ -1,0 +1,53 @@
+"""What every source of tools offers, and the base of the layers that go round one."""
+
+from collections.abc import Sequence
+
+from exectax.actions import Action, ActionSpec
+from exectax.environments.base import Observation, World
+from exectax.errors import InputError
+
+RESERVED_NAMES = ("finish", "escalate", "ask_user")
+
+
+class Tools:
+    """As it stands, no tools at all: the agent answers from the goal alone."""
+
+    @property
+    def actions(self) -> Sequence[ActionSpec]:
+        return ()
+
+    async def start(self) -> Observation:
+        return Observation("")
+
+    async def act(self, action: Action) -> Observation:
+        return Observation(f"There is no tool named {action.name!r}.", is_error=True)
+
+    async def rehearse(self, action: Action) -> Observation | None:
+        """What `act` would return, without its effect. None when there is no safe way to tell."""
+        return None
+
+    async def world(self) -> World:
+        return World()
+
+    async def screenshot(self) -> bytes | None:
+        return None
+
+
+class Layer(Tools):
+    def __init__(self, inner: Tools) -> None:
+        self.inner = inner
+
+    @property
+    def actions(self) -> Sequence[ActionSpec]:
+        return self.inner.actions
+
+    async def world(self) -> World:
+        return await self.inner.world()
+
+
+def check_names(names: Sequence[str], source: str) -> None:
+    if not names:
+        raise InputError(f"{source} offers no tool.")
+    for name in names:
+        if name in RESERVED_NAMES:
+            raise InputError(f"{source}: '{name}' is a built-in action. Give the tool another name.")
