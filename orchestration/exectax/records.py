@@ -227,7 +227,7 @@ class Request(Event):
     parent: int | None = None
     kept: int = 0
     added: list[Message] = []
-    """A message with the key `observation: n` has the observation of step n appended to its content."""
+    """In a message with `observation: [n, i]`, the observation of step n belongs at index i of the content."""
     waited_ms: float = 0
     """Back-off and rate-limit waiting before this request."""
 
@@ -282,6 +282,8 @@ class Step(Event):
     is_error: bool | None = None
     is_transient: bool | None = None
     """On an error: a timeout, a connection error, a 429 or a 5xx."""
+    is_write: bool | None = None
+    """The action asked for a change, whether or not it took effect."""
     state_hash: str | None = None
     """Of the site's or tools' state, and the page, after the action."""
     changes: list[str] | None = None
@@ -328,11 +330,9 @@ class Result(Event):
     is_claimed_success: bool | None = None
     confidence: float | None = None
     is_answer_grounded: bool | None = None
-    """Whether the answer stands in the goal or an observation. None when the task doesn't ask for a looked-up one."""
+    """Whether the answer stands in the goal or an observation. None when no answer is asked for, or given."""
     is_escalation_right: bool | None = None
     """Whether handing off was the right answer, whatever the agent did."""
-    message_share: float | None = None
-    """Teams: the share of the characters in all prompts and replies that were messages between agents."""
     stated_cost_usd: float | None = None
     """Imports only: the agent's cost as the log gives it. It stands for the calls' costs."""
 

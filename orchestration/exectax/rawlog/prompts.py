@@ -36,9 +36,10 @@ class PromptRecorder:
     def _with_pointer(self, message: Message) -> Message:
         content = message.get("content")
         for step, observation in reversed(self._unsent.items()):
-            if isinstance(content, str) and content.endswith(observation):
+            if isinstance(content, str) and observation in content:
                 del self._unsent[step]
-                return message | {"content": content.removesuffix(observation), "observation": step}
+                before, _, after = content.partition(observation)
+                return message | {"content": before + after, "observation": [step, len(before)]}
         return message
 
 
@@ -61,7 +62,8 @@ def rebuild_prompts(records: Iterable[Record]) -> dict[int, list[Message]]:
             added = [dict(message) for message in record.added]
             for message in added:
                 if "observation" in message:
-                    message["content"] += observations[message.pop("observation")]
+                    step, index = message.pop("observation")
+                    message["content"] = message["content"][:index] + observations[step] + message["content"][index:]
             conversations[record.call] = conversations.get(record.parent, [])[: record.kept] + added
             prompts[record.call] = preambles.get(record.preamble, []) + conversations[record.call]
     return prompts

@@ -1,0 +1,44 @@
+"""How an episode ends."""
+
+from dataclasses import dataclass
+
+from exectax.actions import ESCALATE, FINISH, Action
+from exectax.records import EndReason, Status
+
+_UNSCORED: dict[EndReason, Status] = {
+    "provider_failed": "void",
+    "harness_failed": "void",
+    "judge_failed": "void",
+    "budget_spent": "stopped",
+    "arm_stopped": "stopped",
+}
+
+
+@dataclass(frozen=True)
+class Ending:
+    reason: EndReason
+    detail: str | None = None
+    answer: str | None = None
+    is_claimed_success: bool = False
+    confidence: float | None = None
+
+    @property
+    def status(self) -> Status:
+        return _UNSCORED.get(self.reason, "scored")
+
+
+class CutShort(Exception):
+    """The episode ends without the agent's say: a limit, a refusal, a fault."""
+
+    def __init__(self, reason: EndReason, detail: str | None = None) -> None:
+        super().__init__(detail or reason)
+        self.ending = Ending(reason, detail)
+
+
+def ending_of(action: Action) -> Ending | None:
+    given = action.arguments
+    if action.name == FINISH.name:
+        return Ending("finished", None, given["answer"], given.get("success", True), given.get("confidence"))
+    if action.name == ESCALATE.name:
+        return Ending("escalated", answer=given["note"])
+    return None

@@ -1,0 +1,69 @@
+"""Holds a task's checks against the evidence."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from exectax.agent.grading.state import is_equal, value_at
+from exectax.agent.grading.text import bare, has_words, numbers_in
+from exectax.environments.base import EnvironmentFailed
+from exectax.evidence import Evidence
+from exectax.specs.code import import_ref
+from exectax.specs.suite import Check
+
+
+def asks_for_answer(check: Check) -> bool:
+    return any(wanted is not None for wanted in (check.answer, check.number, check.pattern, check.json_))
+
+
+def objection(check: Check, evidence: Evidence) -> str | None:
+    """The first reason why the check doesn't hold."""
+    return next(_objections(check, evidence), None)
+
+
+def _objections(check: Check, evidence: Evidence) -> Iterator[str]:
+    if evidence.answer is not None:
+        yield from _answer_objections(check, evidence.answer)
+    elif asks_for_answer(check):
+        yield "there is no answer"
+    if check.page is not None and not has_words(evidence.page or "", check.page):
+        yield f"the page doesn't show {check.page!r}"
+    if check.url is not None and not re.search(check.url, evidence.url or ""):
+        yield f"the address doesn't match {check.url!r}"
+    for path, wanted in check.state.items():
+        if not is_equal(found := value_at(evidence.state, path), wanted):
+            yield f"{path} is {found!r}, not {wanted!r}"
+    if check.seen is not None and not any(has_words(text, check.seen) for text in reversed(evidence.observations)):
+        yield f"the agent never saw {check.seen!r}"
+    if check.function is not None and not _ask_function(check.function, evidence):
+        yield f"{check.function.rpartition(':')[2]}() returned false"
+
+
+def _answer_objections(check: Check, answer: str) -> Iterator[str]:
+    if check.answer is not None and bare(answer) not in map(bare, check.answer):
+        yield f"the answer is not {' or '.join(map(repr, check.answer))}"
+    if check.number is not None:
+        numbers = numbers_in(answer)
+        if len(numbers) != 1 or round(abs(numbers[0] - check.number), 9) > check.tolerance:
+            yield f"the answer is not the number {check.number:.15g}"
+    if check.pattern is not None and not re.fullmatch(check.pattern, answer.strip()):
+        yield f"the answer doesn't match {check.pattern!r}"
+    if check.json_ is not None and not _is_json_of(answer, check.json_):
+        yield f"the answer is not the JSON {json.dumps(check.json_, ensure_ascii=False)}"
+
+
+def _is_json_of(answer: str, wanted: object) -> bool:
+    try:
+        return is_equal(json.loads(answer), wanted)
+    except (ValueError, RecursionError, OverflowError):
+        return False
+
+
+def _ask_function(ref: str, evidence: Evidence) -> bool:
+    try:
+        verdict = import_ref(ref)(evidence)
+    except Exception as error:
+        raise EnvironmentFailed(f"The check {ref} raised {type(error).__name__}: {error}") from error
+    if not isinstance(verdict, bool):  # a forgotten `return` would fail every arm, and a message would pass them all
+        raise EnvironmentFailed(f"The check {ref} returned {verdict!r}, not True or False.")
+    return verdict

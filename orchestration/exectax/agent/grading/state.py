@@ -1,0 +1,51 @@
+"""Reads and compares JSON state by dotted path."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+_ABSENT = object()
+
+
+def _children(node: Any) -> dict[str, Any]:
+    if isinstance(node, dict):
+        return {str(key): child for key, child in node.items()}
+    return {str(index): child for index, child in enumerate(node)} if isinstance(node, list) else {}
+
+
+def value_at(state: Any, path: str) -> Any:
+    """None where there is nothing. A key may itself hold dots, as an e-mail address does."""
+    children = _children(state)
+    if path in children:
+        return children[path]
+    key = max((key for key in children if path.startswith(f"{key}.")), key=len, default=None)
+    return None if key is None else value_at(children[key], path[len(key) + 1 :])
+
+
+def is_equal(first: Any, second: Any) -> bool:
+    """JSON equality: 2 is 2.0, a sum of cents is its total, and true is not 1."""
+    if isinstance(first, dict | list) and type(first) is type(second):
+        ours, theirs = _children(first), _children(second)
+        return ours.keys() == theirs.keys() and all(is_equal(ours[key], theirs[key]) for key in ours)
+    if isinstance(first, bool) or isinstance(second, bool):
+        return first is second
+    if float in (type(first), type(second)) and isinstance(first, int | float) and isinstance(second, int | float):
+        return math.isclose(first, second, rel_tol=1e-12, abs_tol=1e-12)
+    return bool(first == second)
+
+
+def changed_paths(before: Any, after: Any, path: str = "") -> Iterator[str]:
+    if before == after:
+        return
+    if not (isinstance(before, dict | list) and type(before) is type(after)):
+        yield path
+        return
+    old, new = _children(before), _children(after)
+    for key in old | new:
+        yield from changed_paths(old.get(key, _ABSENT), new.get(key, _ABSENT), f"{path}.{key}" if path else key)
+
+
+def is_within(path: str, patterns: Iterable[str]) -> bool:
+    expressions = (re.escape(pattern).replace(r"\*", "[^.]+") for pattern in patterns)
+    return any(re.match(rf"{expression}(\.|$)", path) for expression in expressions)

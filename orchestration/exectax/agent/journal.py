@@ -1,0 +1,66 @@
+"""Writes the lines of one try at an episode."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
+
+from exectax.environments.base import FaultStage
+from exectax.rawlog import PromptRecorder
+from exectax.records import Fault, Message, Purpose, Record, Request, Step, now
+
+
+class Key(TypedDict):
+    episode_id: str
+    episode_attempt: int
+
+
+@dataclass(frozen=True)
+class Prompt:
+    messages: Sequence[Message]
+    params: dict[str, Any]
+    purpose: Purpose = "act"
+    agent: str | None = None
+    attempt: int = 1
+
+
+@dataclass
+class Journal:
+    key: Key
+    write: Callable[[Record], None]
+    keep_screenshot: Callable[[int, bytes], str] | None = None
+    """Stores a step's picture and returns its path."""
+    calls: int = 0
+    next_step: int = 0
+    lost_s: float = 0
+    """Time spent on the provider's faults and limits, which the agent's time limit doesn't count."""
+    _prompts: PromptRecorder = field(default_factory=PromptRecorder)
+
+    def request(self, prompt: Prompt, waited_s: float) -> int:
+        self.calls += 1
+        self.lost_s += waited_s
+        request = Request(
+            **self.key,
+            call=self.calls,
+            step=None if prompt.purpose == "judge" else self.next_step,
+            attempt=prompt.attempt,
+            purpose=prompt.purpose,
+            agent=prompt.agent,
+            logged_at=now(),
+            waited_ms=round(waited_s * 1000),
+        )
+        self.write(self._prompts.store(request, prompt.messages, prompt.params))
+        self.write(request)
+        return request.call
+
+    def call_id(self, call: int) -> str:
+        return f"{self.key['episode_id']}-{self.key['episode_attempt']}-{call}"
+
+    def step(self, step: Step) -> None:
+        self.write(step)
+        self._prompts.observed(step.step, step.observation or "")
+        self.next_step += 1
+
+    def fault(self, fault: int, stage: FaultStage, kind: str, is_permanent: bool) -> None:
+        self.write(
+            Fault(**self.key, fault=fault, stage=stage, kind=kind, step=self.next_step, is_permanent=is_permanent)
+        )
