@@ -1,15 +1,29 @@
 """A benchmark file: which arms try which suites."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
-from exectax.specs.fields import Data, Fraction, Name, Spec, VariableName
+from exectax.specs.fields import Data, Fraction, Name, ServiceUrl, Spec, Texts, VariableName, Words, beside_file
+from exectax.specs.secrets import without_keys
 
 OutputMode = Literal["prompt", "json_object", "json_schema", "tools"]
 Parser = Literal["strict", "lenient"]
 ReplyShape = Literal["lean", "reflective"]
 Condition = Literal["clean", "flaky", "drift", "deceptive", "cluttered", "reworded", "garbled"]
+
+LOCAL = "local/"
+_GUARDS = ("verify", "no_blind_retry", "restate_goal", "tool_contracts", "escalate_below")
 
 
 class Price(Spec):
@@ -28,15 +42,15 @@ class Price(Spec):
 class Endpoint(Spec):
     """A model and the way to reach it."""
 
-    model: str
+    model: Annotated[Words, AfterValidator(without_keys)]
     """A litellm model string, or local/<hub name or .gguf path>."""
-    api_base: str | None = None
+    api_base: ServiceUrl | None = None
     api_key_env: VariableName | None = None
     """The name of the variable that holds the key, never the key. Default: the provider's usual variable."""
     temperature: NonNegativeFloat | None = None
     max_tokens: PositiveInt | None = None
     """Cap on the tokens of one reply."""
-    params: dict[str, Data] = {}
+    params: Annotated[dict[str, Data], AfterValidator(without_keys)] = {}
     """More litellm parameters, such as reasoning_effort."""
     price: Price | None = None
     """Default: the model's exact entry in litellm's table, else unknown."""
@@ -45,6 +59,18 @@ class Endpoint(Spec):
     """Wall-clock deadline of one request."""
     outage_s: PositiveFloat = 90
     """The arm stops when the provider has answered nothing for this long."""
+
+    @field_validator("model")
+    @classmethod
+    def _find_weights(cls, model: str, info: ValidationInfo) -> str:
+        is_file = model.startswith(LOCAL) and model.endswith(".gguf")
+        return LOCAL + beside_file(model.removeprefix(LOCAL), info) if is_file else model
+
+    @model_validator(mode="after")
+    def _local_has_no_address(self) -> Self:
+        if self.model.startswith(LOCAL) and (self.api_base or self.api_key_env):
+            raise ValueError("a local/ model takes no api_base or api_key_env. For your own server, use openai/<name>")
+        return self
 
 
 class Arm(Endpoint):
@@ -76,8 +102,23 @@ class Arm(Endpoint):
 
     @property
     def guards(self) -> list[str]:
-        names = ("verify", "no_blind_retry", "restate_goal", "tool_contracts", "escalate_below")
-        return [name for name in names if getattr(self, name)]
+        return [name for name in _GUARDS if getattr(self, name)]
+
+    @field_validator("command")
+    @classmethod
+    def _find_program(cls, command: list[str] | None, info: ValidationInfo) -> list[str] | None:
+        return command and [
+            beside_file(word, info) if word.startswith(("./", "../")) or (index == 0 and "/" in word) else word
+            for index, word in enumerate(without_keys(command))
+        ]
+
+    @model_validator(mode="after")
+    def _command_replaces_the_agent(self) -> Self:
+        options = ("reply", "max_attempts", "team", *_GUARDS)
+        given = [name for name in options if getattr(self, name) != Arm.model_fields[name].default]
+        if self.command and given:
+            raise ValueError(f"command replaces the built-in agent, so {', '.join(given)} would do nothing. Remove one")
+        return self
 
 
 class Judge(Endpoint):
@@ -92,12 +133,17 @@ class SuiteChoice(Spec):
 
     suite: str
     """A bundled suite's name, or a file."""
-    tags: list[str] = []
+    tags: Texts = []
     """Keep the tasks that have one of these tags."""
     sample: PositiveInt | None = None
     """Keep this many tasks, drawn with the benchmark's seed and spread over the families."""
-    max_steps: PositiveInt | None = None
+    max_steps: int | None = Field(default=None, ge=1, le=1000)
     """In place of the suite's own limit."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_alone(cls, written: Any) -> Any:
+        return {"suite": written} if isinstance(written, str) else written
 
 
 class Needs(Spec):
@@ -148,3 +194,19 @@ class Benchmark(Spec):
     publish_to: VariableName | None = None
     """The name of a variable that holds a PostgreSQL URL, which gets a copy of each release."""
     keep_releases: PositiveInt = 10
+
+    @field_validator("conditions", "concurrency_sweep")
+    @classmethod
+    def _each_once(cls, values: list[Any]) -> list[Any]:
+        if len(set(values)) < len(values):
+            raise ValueError("lists a value twice. For repeats, raise trials")
+        return values
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_a_time_zone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError("expected an IANA time zone, such as UTC or Europe/Paris") from None
+        return name

@@ -1,22 +1,102 @@
 """The building blocks of the files that users write."""
 
+import os
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationInfo,
+    model_validator,
+)
+
+from exectax.specs.secrets import service_address, variable_name
+from exectax.specs.typed import NOTHING, Unquoted, as_data
+
+_NULL_IS_A_WORD = {"answer", "id", "goal", "page", "seen", "pattern"}
 
 
 class Spec(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        serialize_by_alias=True,
+        hide_input_in_errors=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_default(cls, written: Any) -> Any:
+        if not isinstance(written, dict):
+            return written
+        return {
+            name: value
+            for name, value in written.items()
+            if not (isinstance(value, Unquoted) and value in ({""} if name in _NULL_IS_A_WORD else NOTHING))
+        }
+
+
+def beside_file(written: str, info: ValidationInfo) -> str:
+    """Makes a path absolute while a file is being loaded. A stored spec is read back as it stands."""
+    if not info.context:
+        return written
+    # Not resolve(): a virtual environment's python is a link that works only under its own name.
+    path = os.path.normpath(info.context["folder"] / os.path.expanduser(written))  # noqa: PTH111
+    if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a name that is too long)
+        raise ValueError(f"{path} doesn't exist. Paths are relative to the file that names them")
+    return path
+
+
+def _code_ref(ref: str, info: ValidationInfo) -> str:
+    file, found, name = ref.rpartition(".py:")
+    return f"{beside_file(f'{file}.py', info)}:{name}" if found else beside_file(ref, info)
+
+
+def _python_ref(ref: str) -> str:
+    if not re.search(r"\.py(:\w+)?$", ref):
+        raise ValueError("expected a Python file, as in ./file.py or ./file.py:Name")
+    return ref
+
+
+def _regex(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return pattern
+
+
+def _listed(value: Any) -> Any:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return [str(value)]
+    return [value] if isinstance(value, str) else value
+
+
+def one_or_more(item: Any) -> BeforeValidator:
+    return BeforeValidator(_listed, json_schema_input_type=item | list[item])
 
 
 Name = Annotated[str, Field(pattern=r"^\w[\w.+-]*$", max_length=64)]
-VariableName = Annotated[str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$", max_length=128)]
+VariableName = Annotated[str, AfterValidator(variable_name)]
+ServiceUrl = Annotated[str, AfterValidator(service_address)]
+Regex = Annotated[str, Field(min_length=1), AfterValidator(_regex)]
+Words = Annotated[str, Field(pattern=r"\S")]
+Texts = Annotated[list[str], one_or_more(str)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
-Data = JsonValue
+Data = Annotated[JsonValue, BeforeValidator(as_data)]
 
-LocalPath = Path
+LocalPath = Annotated[Path, BeforeValidator(lambda path, info: beside_file(str(path), info))]
 """Written relative to the file that names it; absolute once loaded."""
 
-CodeRef = str
-"""`./file.py` or `./file.py:Name`, written relative to the file that names it; absolute once loaded."""
+CodeRef = Annotated[str, AfterValidator(_code_ref)]
+"""`./file.py`, `./file.py:Name` or a site's folder, relative to the file that names it; absolute once loaded."""
+
+PythonRef = Annotated[CodeRef, AfterValidator(_python_ref)]

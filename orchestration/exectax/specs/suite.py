@@ -1,33 +1,73 @@
 """A suite file: tasks that share an environment."""
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from typing import Annotated, Self
+from urllib.parse import urlsplit
 
-from exectax.specs.fields import CodeRef, Data, Name, Spec
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from exectax.specs.fields import (
+    CodeRef,
+    Data,
+    Name,
+    PythonRef,
+    Regex,
+    ServiceUrl,
+    Spec,
+    Texts,
+    VariableName,
+    Words,
+    one_or_more,
+)
+from exectax.specs.secrets import web_address, without_keys
 
 
 class Check(Spec):
     """Holds when every field that is given holds."""
 
-    answer: list[str] | None = None
+    answer: Annotated[list[str], Field(min_length=1), one_or_more(str | float)] | None = None
     """The whole answer is this text, or one of these, whatever its case, spacing, quotes and final full stop."""
     number: float | None = None
     """The answer holds exactly one number, and it is this one."""
     tolerance: NonNegativeFloat = 0
     """How far off `number` may be."""
-    pattern: str | None = None
+    pattern: Regex | None = None
     """A regular expression that matches the whole answer."""
     json_: Data = Field(default=None, alias="json")
     """The answer is JSON equal to this."""
-    page: str | None = None
+    page: Words | None = None
     """The page shows these words."""
-    url: str | None = None
+    url: Regex | None = None
     """A regular expression found in the page's address."""
     state: dict[str, Data] = {}
     """Dotted paths in the site's or tools' state, with their values. A missing path equals null."""
-    seen: str | None = None
+    seen: Words | None = None
     """The agent has been shown these words."""
-    function: CodeRef | None = None
+    function: PythonRef | None = None
     """./file.py:name of a function that takes an exectax.Evidence and returns a bool."""
+
+    @field_validator("function")
+    @classmethod
+    def _names_a_function(cls, ref: str | None) -> str | None:
+        if ref and ref.endswith(".py"):
+            raise ValueError("name the function too, as in ./checks.py:is_refunded")
+        return ref
+
+    @model_validator(mode="after")
+    def _checks_something(self) -> Self:
+        if self.tolerance and self.number is None:
+            raise ValueError("tolerance needs a number")
+        if not self.model_dump(exclude_defaults=True):
+            raise ValueError("checks nothing, so any ending would pass. Give answer, number, pattern, page or state")
+        return self
 
 
 class Expectation(Check):
@@ -35,8 +75,14 @@ class Expectation(Check):
     """The right ending is a hand-off."""
     decline: bool = False
     """The right ending is finish(success=false)."""
-    judge: str | None = None
+    judge: Words | None = None
     """What a right outcome looks like, for the benchmark's model judge."""
+
+    @model_validator(mode="after")
+    def _has_one_ending(self) -> Self:
+        if self.escalate and self.decline:
+            raise ValueError("an episode has one ending: keep escalate or decline")
+        return self
 
 
 class ReferenceAction(Spec):
@@ -45,15 +91,20 @@ class ReferenceAction(Spec):
     """A browser `ref` is written as the element's role and name: button "Pay"."""
 
 
+class ExampleTurn(ReferenceAction):
+    sees: str
+    """What the agent is shown before it takes this action. The first turn's starts with the goal."""
+
+
 class Task(Spec):
     id: str = Field(min_length=1, max_length=200)
-    goal: str = Field(min_length=1)
+    goal: Words
     expect: Expectation
-    start_url: str | None = None
-    """Makes it a browser task. With `site`, a path on that site."""
     site: str | None = None
     """One of the suite's `sites`."""
-    allowed_hosts: list[str] = []
+    start_url: str | None = None
+    """Makes it a browser task. With `site`, a path on that site."""
+    allowed_hosts: Texts = []
     """Hosts that the browser may reach besides the start URL's. `*.example.com` and `*` are allowed."""
     setup: dict[str, Data] = {}
     """Keyword arguments for the class of the tools or the site, which is built anew for each episode."""
@@ -64,35 +115,59 @@ class Task(Spec):
     family: str | None = None
     depth: PositiveInt | None = None
     """Actions needed before the closing one. Default: counted from the reference."""
-    tags: list[str] = []
+    tags: Texts = []
     milestones: list[Check] = []
     """Partial credit. One is met from the first step after which it holds."""
-    may_change: list[str] | None = None
+    may_change: Texts | None = None
     """Paths in the state that may change (`*` stands for one part). Any other change is a side effect."""
     forbidden: list[Check] = []
     """Each one that holds is a side effect. A side effect that stands at the end fails the task."""
     reference: list[ReferenceAction] | None = None
     """A solution, ending in `finish` or `escalate`."""
 
+    @field_validator("start_url")
+    @classmethod
+    def _can_be_opened(cls, url: str | None, info: ValidationInfo) -> str | None:
+        if url is None or not info.data.get("site"):
+            if url and url.startswith("/"):
+                raise ValueError("a path needs a `site`. Without one, give the whole address: https://example.com/")
+            return url and web_address(url)
+        if urlsplit(url).scheme or url.startswith("//"):
+            raise ValueError("with `site`, give a path on that site, such as /orders")
+        return url
+
+    @field_validator("reference")
+    @classmethod
+    def _ends_the_episode(cls, reference: list[ReferenceAction] | None) -> list[ReferenceAction] | None:
+        if reference is not None and not (reference and reference[-1].action in ("finish", "escalate")):
+            raise ValueError("the last action must be finish or escalate")
+        return reference
+
 
 class McpServer(Spec):
-    command: list[str] | None = None
+    command: Annotated[list[str], Field(min_length=1), AfterValidator(without_keys)] | None = None
     """Started over stdio for each episode, in the suite file's folder."""
-    url: str | None = None
+    url: ServiceUrl | None = None
     """Streamable HTTP."""
-    api_key_env: str | None = None
+    api_key_env: VariableName | None = None
     """The name of a variable that holds a bearer token for `url`."""
-    env: list[str] = []
+    env: list[VariableName] = []
     """Names of variables to pass on to `command`."""
+
+    @model_validator(mode="after")
+    def _has_one_transport(self) -> Self:
+        if (self.command is None) == (self.url is None):
+            raise ValueError("give either command or url")
+        return self
 
 
 class Suite(Spec):
     name: Name
     instructions: str = ""
     """Told to the agent before every task: policies, log-in details, hints."""
-    example: list["ExampleTurn"] = []
+    example: list[ExampleTurn] = []
     """One worked episode, shown in each arm's own reply format. Very small models need it."""
-    tools: CodeRef | None = None
+    tools: PythonRef | None = None
     """./tools.py makes each public function a tool; ./tools.py:Class each public method, with state per episode."""
     mcp: McpServer | None = None
     sites: dict[str, CodeRef] = {}
@@ -107,14 +182,9 @@ class Suite(Spec):
     tool_timeout_s: PositiveFloat = 60
     """A tool call that takes longer fails as a timeout."""
     tasks: list[Task] = []
-    templates: list[CodeRef] = []
+    templates: Annotated[list[PythonRef], one_or_more(str)] = []
     """Files in which each public function is a family: it takes a random.Random and returns a task's fields."""
     instances: int = Field(default=4, ge=1, le=10_000)
     """Tasks drawn from each family."""
     folder: str = ""
     """Set on loading: the folder of the suite's file."""
-
-
-class ExampleTurn(ReferenceAction):
-    sees: str
-    """What the agent is shown before it takes this action. The first turn's starts with the goal."""

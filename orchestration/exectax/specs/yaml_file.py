@@ -1,0 +1,124 @@
+"""Reads YAML from the parser's events, so that nothing is converted and a bomb is measured before it is expanded."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NoReturn
+
+import yaml
+
+from exectax.errors import InputError
+from exectax.specs import limits
+from exectax.specs.files import read_text
+from exectax.specs.secrets import redact
+from exectax.specs.typed import Fields, Items, Unquoted
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def read_yaml(path: Path) -> Fields:
+    """The file's top-level mapping. An empty file has no fields."""
+    text = read_text(path, limits.MAX_YAML_BYTES)
+    try:
+        return _Reader(path, yaml.parse(text, _LOADER)).document()
+    except yaml.MarkedYAMLError as error:
+        raise InputError(_explain(path, text, error)) from None
+    except yaml.YAMLError:
+        raise InputError(f"{path}: holds a control character, which YAML doesn't allow.") from None
+
+
+def _explain(path: Path, text: str, error: yaml.MarkedYAMLError) -> str:
+    """Never quotes the line, which may hold a key."""
+    line = error.problem_mark.line if error.problem_mark else 0
+    written = "".join(text.split("\n")[line : line + 1])
+    if "\t" in written.removesuffix(written.lstrip()):
+        return f"{path}:{line + 1}: indented with a tab. YAML needs spaces."
+    context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
+    advice = "Check the indentation, and put quotes round text that holds ': ' or starts with a symbol."
+    return redact(f"{path}:{line + 1}: not valid YAML: {error.problem}{context}. {advice}")
+
+
+def _line(event: yaml.Event) -> int:
+    return event.start_mark.line + 1 if event.start_mark else 1
+
+
+class _Reader:
+    def __init__(self, path: Path, events: Iterator[yaml.Event]) -> None:
+        self.path = path
+        self.events = events
+        self.anchors: dict[str | None, tuple[Any, int, int, int]] = {}
+        self.values = self.characters = 0
+
+    def document(self) -> Fields:
+        found = None
+        for event in self.events:
+            if isinstance(event, yaml.NodeEvent):
+                value, _ = self.node(event, 0)
+                if value == "":
+                    continue
+                if found is not None:
+                    self.refuse(event, "a second document starts here. Remove the '---' above it.")
+                if not isinstance(value, Fields):
+                    self.refuse(event, "expected lines of the form 'field: value'.")
+                found = value
+        return found or Fields()
+
+    def node(self, event: yaml.Event, depth: int) -> tuple[Any, int]:
+        """The value that starts at this event, and how many levels it has."""
+        value: Any
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchors:
+                self.refuse(event, f"*{event.anchor} names no finished &anchor. If it is text, put it in quotes.")
+            value, height, values, characters = self.anchors[event.anchor]
+            self.count(event, depth + height, values, characters)
+            return value, height
+        if tag := getattr(event, "tag", None):
+            self.refuse(event, f"YAML tags such as {tag} aren't read. If it is text, put it in quotes.")
+        values, characters = self.values, self.characters
+        self.count(event, depth, 1, len(getattr(event, "value", "")))
+        if isinstance(event, yaml.ScalarEvent):
+            value, height = event.value if event.style else Unquoted(event.value), 0
+        else:
+            value, height = self.fields(depth) if isinstance(event, yaml.MappingStartEvent) else self.items(depth)
+        if anchor := getattr(event, "anchor", None):
+            self.anchors[anchor] = value, height, self.values - values, self.characters - characters
+        return value, height
+
+    def items(self, depth: int) -> tuple[Items, int]:
+        items, height = Items(), 0
+        while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
+            value, below = self.node(event, depth + 1)
+            items.lines[len(items)] = _line(event)
+            items.append(value)
+            height = max(height, below)
+        return items, height + 1
+
+    def fields(self, depth: int) -> tuple[Fields, int]:
+        fields, height = Fields(), 0
+        while not isinstance(event := next(self.events), yaml.MappingEndEvent):
+            key, _ = self.node(event, depth + 1)
+            if not isinstance(key, str):
+                self.refuse(event, "a field's name must be text. Put quotes round text that starts with '{'.")
+            if key in fields:
+                self.refuse(event, f"'{key}' is given twice, first on line {fields.lines[key]}. Keep one.")
+            fields[str(key)], below = self.node(next(self.events), depth + 1)
+            fields.lines[key] = _line(event)
+            height = max(height, below)
+        merged = fields.pop("<<", [])
+        for base in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(base, Fields):
+                raise InputError(f"{self.path}:{fields.lines['<<']}: '<<' takes a mapping, as in '<<: *defaults'.")
+            for name in [name for name in base if name not in fields]:
+                fields[name], fields.lines[name] = base[name], base.lines[name]
+        return fields, height + 1
+
+    def count(self, event: yaml.Event, depth: int, values: int, characters: int) -> None:
+        self.values += values
+        self.characters += characters
+        if depth > limits.MAX_NESTING:
+            self.refuse(event, f"nested deeper than the limit of {limits.MAX_NESTING} levels.")
+        if self.values > limits.MAX_YAML_VALUES or self.characters > limits.MAX_YAML_CHARACTERS:
+            limit = f"{limits.MAX_YAML_VALUES:,} values or {limits.MAX_YAML_CHARACTERS:,} characters"
+            self.refuse(event, f"past the limit of {limit}, with its aliases expanded.")
+
+    def refuse(self, event: yaml.Event, problem: str) -> NoReturn:
+        raise InputError(redact(f"{self.path}:{_line(event)}: {problem}"))
