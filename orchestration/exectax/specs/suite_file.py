@@ -8,7 +8,9 @@ from exectax.specs.fields import LocalPath
 from exectax.specs.limits import MAX_TASKS
 from exectax.specs.mistakes import Mistakes, Place, suggest
 from exectax.specs.suite import Suite, Task
+from exectax.specs.task_lists import read_task_list
 from exectax.specs.templates import draw_tasks
+from exectax.specs.typed import NOTHING
 from exectax.specs.yaml_file import read_yaml
 
 
@@ -40,10 +42,18 @@ def read_suite(path: Path, seed: int) -> Suite:
 
 
 def _written_tasks(top: Place, head: SuiteFile | None, seed: int, mistakes: Mistakes) -> Iterator[tuple[Any, Place]]:
-    listed = top.document.get("tasks") or []
-    if isinstance(listed, list):
+    listed = top.document.get("tasks", [])
+    answers = head.reference_answers if head else None
+    if isinstance(listed, str) and listed not in NOTHING:
+        # Without its answers, WebVoyager's file would add a misleading mistake.
+        if head or "reference_answers" not in top.document:
+            with mistakes.collecting():
+                yield from read_task_list(top.file.parent / listed, answers, mistakes)
+    elif answers:
+        mistakes.add(top.at("reference_answers"), "needs tasks: ./WebVoyager_data.jsonl beside it.")
+    elif isinstance(listed, list):
         yield from ((fields, top.at("tasks", index)) for index, fields in enumerate(listed))
-    else:
+    elif isinstance(listed, dict):
         mistakes.add(top.at("tasks"), "expected a list of tasks, each starting with '- ', or a .csv or .jsonl file.")
     if head:
         for ref in head.templates:
