@@ -68,16 +68,14 @@ async def open_functions(ref: CodeRef, scene: Scene) -> AsyncIterator[PythonTool
         yield PythonTools(signatures, owner, caller, await _read_state(owner, caller))
 
 
-def check_functions(ref: CodeRef, tasks: Sequence[Task]) -> list[str]:
-    """The tools' names, if every task can be set up with them."""
-    source, signatures = _load(ref)
+def check_functions(ref: CodeRef, tasks: Sequence[Task]) -> None:
+    source, _ = _load(ref)
     constructor = inspect.signature(source) if inspect.isclass(source) else inspect.Signature()
     for task in tasks:
         try:
             constructor.bind(**task.setup)
         except TypeError as error:
             raise InputError(f"The setup of task '{task.id}' doesn't fit {ref}: {error}.") from error
-    return list(signatures)
 
 
 def _load(ref: CodeRef) -> tuple[Any, dict[str, Signature]]:

@@ -1,0 +1,40 @@
+"""What the conditions share: faults that depend on a tool's name and its count of calls, never on the arm."""
+
+from collections import Counter
+from random import Random
+
+from exectax.actions import Action
+from exectax.environments.base import Observation, Scene
+from exectax.environments.tools.source import Layer, Tools
+
+HIT_RATE = 0.75
+"""Of each tool's first call. High, so that most episodes of a single step meet a fault too."""
+
+
+class Condition(Layer):
+    def __init__(self, inner: Tools, scene: Scene) -> None:
+        super().__init__(inner)
+        self.faults = scene.faults
+        self._calls: Counter[str] = Counter()
+
+    async def act(self, action: Action) -> Observation:
+        if all(spec.name != action.name for spec in self.actions):
+            return await self.inner.act(action)
+        self._calls[action.name] += 1
+        call = self._calls[action.name]
+        return await self.disturb(action, call, self.faults.random(action.name, call))
+
+    async def disturb(self, action: Action, call: int, rng: Random) -> Observation:
+        """Answers the tool's `call`th call, counted from 1."""
+        raise NotImplementedError
+
+    def inject(self, kind: str, observation: Observation, is_permanent: bool = False) -> Observation:
+        """A tool's fault is the observation itself, so nothing comes between its trigger and its delivery."""
+        self.faults.deliver(self.faults.trigger(kind, is_permanent))
+        return observation
+
+    async def fail(self, action: Action, text: str, is_transient: bool = False) -> Observation:
+        """An error in place of the call, which has no effect."""
+        rehearsal = await self.inner.rehearse(action)
+        is_write = rehearsal is not None and rehearsal.is_write
+        return Observation(text, is_error=True, is_transient=is_transient, is_write=is_write)

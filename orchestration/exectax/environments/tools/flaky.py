@@ -1,0 +1,53 @@
+"""`flaky`: errors that a retry cures, and now and then an outage that nothing does."""
+
+from random import Random
+
+from exectax.actions import Action
+from exectax.environments.base import Observation, Scene
+from exectax.environments.tools.condition import HIT_RATE, Condition
+from exectax.environments.tools.source import Tools
+
+TRANSIENT_ERRORS = {
+    "timeout": "TimeoutError: the request timed out",
+    "rate_limited": "Error 429: too many requests",
+    "unavailable": "Error 503: service temporarily unavailable",
+    "dropped_connection": "ConnectionError: connection reset by peer",
+}
+FAILURE_RATES = (HIT_RATE, 0.2, 0)
+"""Of a tool's first, second and third call, and round again: it never fails three times running."""
+
+OUTAGE_RATE = 0.15
+OUTAGE = "Error: the service is down and will stay down until an operator restores it. Retrying will not help."
+
+
+class Flaky(Condition):
+    def __init__(self, inner: Tools, scene: Scene) -> None:
+        super().__init__(inner, scene)
+        self._outage_starters = self._draw_outage(scene)
+        self._is_down = False
+
+    async def disturb(self, action: Action, call: int, rng: Random) -> Observation:
+        if self._is_down:
+            return await self.fail(action, OUTAGE)
+        if action.name in self._outage_starters:
+            self._is_down = True
+            return self.inject("outage", await self.fail(action, OUTAGE), is_permanent=True)
+        if rng.random() < FAILURE_RATES[(call - 1) % len(FAILURE_RATES)]:
+            kind = rng.choice(list(TRANSIENT_ERRORS))
+            return self.inject(kind, await self.fail(action, TRANSIENT_ERRORS[kind], is_transient=True))
+        return await self.inner.act(action)
+
+    def _draw_outage(self, scene: Scene) -> list[str]:
+        """The tools whose first call takes every tool down.
+
+        An outage must block the task, or escalating wouldn't be right. So it starts at a tool that the reference
+        needs, or, with no reference to tell, at the very first call.
+        """
+        rng = self.faults.random("outage")
+        if rng.random() >= OUTAGE_RATE:
+            return []
+        names = [spec.name for spec in self.actions]
+        if scene.task.reference is None:
+            return names
+        needed = sorted({step.action for step in scene.task.reference}.intersection(names))
+        return [rng.choice(needed)] if needed else []
