@@ -3,22 +3,20 @@
 from exectax.errors import InputError
 from exectax.home import Home
 from exectax.release.warehouse import Connection, insert
+from exectax.specs.prices import load_prices
+from exectax.specs.reviews import load_reviews
 
 
 def load_corrections(connection: Connection, home: Home) -> None:
     connection.execute("delete from raw.price; delete from raw.review")
     prices, reviews = home.root / "prices.yaml", home.root / "reviews.csv"
     if prices.exists():
-        from exectax.specs.prices import load_prices
-
         rows = [
             {"model": entry.model, "arm": entry.arm} | {f"{kind}_price": usd for kind, usd in entry.price}
             for entry in load_prices(prices)
         ]
         insert(connection, "raw.price", rows)
     if reviews.exists():
-        from exectax.specs.reviews import load_reviews
-
         insert(connection, "raw.review", map(vars, load_reviews(reviews)))
     for path, table, column, known in [
         (prices, "price", "arm", "select arm from raw.arm"),

@@ -50,7 +50,7 @@ def _load(home: Home, extents: list[Extent]) -> dict[str, int]:
         insert(connection, "raw.file", map(vars, extents))
         connection.execute("commit")
         load_corrections(connection, home)
-        connection.execute("update state.load set is_complete = true")
+        connection.execute("update state.load set loaded_at = now()")
         counts = " union all ".join(f"select '{table}', count(*) from raw.{table}" for table in TABLES)
         return dict(connection.execute(counts).fetchall())
 
@@ -60,14 +60,14 @@ def _begin(connection: Connection) -> None:
     connection.execute("""
         begin;
         create schema if not exists state;
-        create table if not exists state.load (layout varchar, is_complete boolean);
-        create or replace table state.build (node varchar, project varchar, status varchar, message varchar, query varchar)
+        create table if not exists state.load (layout varchar, loaded_at timestamp);
+        create or replace table state.build (node text, project text, status text, message text, query text)
     """)
     if connection.execute("select layout from state.load").fetchall() != [(_LAYOUT,)]:
         connection.execute("drop schema if exists raw cascade; create schema raw")
         for table, columns in TABLES.items():
             connection.execute(f"create table raw.{table} ({columns})")
-    connection.execute(f"delete from state.load; insert into state.load values ('{_LAYOUT}', false); commit")
+    connection.execute(f"delete from state.load; insert into state.load values ('{_LAYOUT}', null); commit")
 
 
 def _forget_changed_files(connection: Connection, extents: list[Extent]) -> list[Extent]:

@@ -1,0 +1,108 @@
+"""The second half of the gate: Great Expectations on the exported files, and the faults that it lets through."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from exectax.release.export import column_types, is_copy_equal, parquet
+from exectax.release.gate import ROWS_SHOWN, TableCheck, show_rows
+from exectax.release.suites import Parameters, UnusableSuiteError, gx, read_suite
+from exectax.release.warehouse import Connection, identifier, scalar
+
+BATCH_ROWS = 500_000
+# These judge each row alone. Every other kind sees the whole table, though only the columns that it names.
+_ROW_BY_ROW = re.compile(r"expect_(column_(pair_)?values?|multicolumn_sum)_(?!to_be_(unique|increasing|decreasing))")
+
+
+def validate(connection: Connection, folder: Path, tables: list[str], expectations: Path) -> list[TableCheck]:
+    validator = _Validator(connection, folder, expectations)
+    return [validator.check(table) for table in tables]
+
+
+class _Validator:
+    def __init__(self, connection: Connection, folder: Path, expectations: Path) -> None:
+        self.connection, self.folder, self.expectations = connection, folder, expectations
+        self.parameters = Parameters(connection, expectations)
+        context = gx.get_context(mode="ephemeral")
+        context.variables.progress_bars = gx.data_context.types.base.ProgressBarsConfig(globally=False)
+        frames = context.data_sources.add_pandas("release").add_dataframe_asset("mart")
+        self.frames = frames.add_batch_definition_whole_dataframe("rows")
+
+    def check(self, table: str) -> TableCheck:
+        try:
+            suite = read_suite(self.expectations, table)
+            failures = [*self._blind_spots(table, suite), *self._unmet(table, suite)]
+            if not is_copy_equal(self.connection, self.folder, table):
+                failures.append("its rows in the DuckDB file differ from those in its Parquet file")
+        except (UnusableSuiteError, duckdb.Error, gx.exceptions.GreatExpectationsError) as error:
+            return TableCheck(table, False, 0, [str(error)])
+        return TableCheck(table, not failures, len(suite.expectations), failures)
+
+    def _blind_spots(self, table: str, suite: gx.ExpectationSuite) -> Iterator[str]:
+        """A range check passes on NaN, on a column of NULLs and on an empty table."""
+        source = parquet(self.folder, table)
+        counted = self.connection.execute(f"select count(*), count(columns(*)) from {source}")
+        rows, *known = counted.fetchall()[0]
+        types = column_types(self.connection, source)
+        if not rows:
+            if not any(e.expectation_type.startswith("expect_table_row_count") for e in suite.expectations):
+                yield "it is empty, and its suite states no row count"
+            return
+        needed = {getattr(e, "column", None) for e in suite.expectations if not _may_be_unknown(e)}
+        for name, count in zip(types, known, strict=True):
+            if name in needed and not count:
+                yield f"{name} is NULL in every row"
+        floats = [name for name, kind in types.items() if kind in {"DOUBLE", "FLOAT"}]
+        is_odd = {name: f"not isfinite({identifier(name)})" for name in floats}
+        if floats and scalar(self.connection, f"select count(*) from {source} where {' or '.join(is_odd.values())}"):
+            for name, condition in is_odd.items():
+                if shown := show_rows(self.connection, f"select {identifier(name)}, * from {source} where {condition}"):
+                    yield f"{name} is NaN or infinite{shown}"
+
+    def _unmet(self, table: str, suite: gx.ExpectationSuite) -> Iterator[str]:
+        rows = scalar(self.connection, f"select count(*) from {parquet(self.folder, table)}")
+        assert isinstance(rows, int)
+        parameters = self.parameters.of(suite)
+        batched = [e for e in suite.expectations if rows > BATCH_ROWS and _ROW_BY_ROW.match(e.expectation_type)]
+        whole = [e for e in suite.expectations if e not in batched]
+        yield from self._run(table, whole, parameters, range(rows))
+        for start in range(0, rows, BATCH_ROWS):
+            if failures := self._run(table, batched, parameters, range(start, start + BATCH_ROWS)):
+                yield from failures
+                return
+
+    def _run(self, table: str, expectations: list[Any], parameters: dict[str, object], rows: range) -> list[str]:
+        if not expectations:
+            return []
+        source = parquet(self.folder, table)
+        words = set(re.findall(r"\w+", str([e.configuration.kwargs for e in expectations])))
+        named = [identifier(name) for name in column_types(self.connection, source) if name in words]
+        frame = self.connection.execute(f"""
+            select {", ".join(["file_row_number", *named])} from {source}
+            where file_row_number >= {rows.start} and file_row_number < {rows.stop}
+        """).df()
+        outcome = self.frames.get_batch({"dataframe": frame.set_index("file_row_number")}).validate(
+            gx.ExpectationSuite(table, expectations=[e.copy() for e in expectations]),
+            expectation_parameters=parameters,
+            result_format={"result_format": "SUMMARY", "partial_unexpected_count": ROWS_SHOWN},
+        )
+        return [self._explain(source, result) for result in outcome.results if not result.success]
+
+    def _explain(self, source: str, result: Any) -> str:
+        settings = {name: value for name, value in result.expectation_config.kwargs.items() if name != "batch_id"}
+        expected = f"{result.expectation_config.type}({', '.join(f'{k}={v!r}' for k, v in settings.items())})"
+        if "observed_value" in result.result:
+            return f"{expected}: found {result.result['observed_value']}"
+        if numbers := result.result.get("partial_unexpected_index_list"):
+            first = f"{identifier(settings['column'])}, " if "column" in settings else ""
+            query = f"select {first}* from {source} where file_row_number in ({', '.join(map(str, numbers))})"
+            return f"{expected}: {result.result['unexpected_count']} rows fail{show_rows(self.connection, query)}"
+        errors = [info for info in (result.exception_info, *result.exception_info.values()) if hasattr(info, "get")]
+        return f"{expected} could not run: {' '.join({e.get('exception_message') or '' for e in errors}).strip()}"
+
+
+def _may_be_unknown(expectation: Any) -> bool:
+    return bool((expectation.meta or {}).get("may_be_unknown") or getattr(expectation, "row_condition", None))
