@@ -1,0 +1,111 @@
+"""The one Chromium that a process's episodes share, each in a context of its own."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+from playwright.async_api import Browser as Chromium
+from playwright.async_api import BrowserContext, async_playwright
+
+from exectax.environments.base import Environment, EnvironmentFailed, Scene
+from exectax.environments.browser.chromium import find_chromium
+from exectax.environments.browser.environment import BrowserEnvironment
+from exectax.environments.browser.hosts import Hosts, dead_end_proxy
+from exectax.environments.browser.tabs import Tabs
+from exectax.environments.sites import serve_site
+from exectax.errors import InputError
+
+PAGE_SCRIPT = Path(__file__).with_name("page.js").read_text(encoding="utf-8")
+FLAGS = [
+    "--disable-auto-reload",  # Retrying a page that failed is the agent's decision.
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+]
+SET_UP_TIMEOUT_S = 120
+CLOSE_TIMEOUT_S = 30
+
+
+class Browser:
+    """Chromium starts on first use, and again after a crash or a hang. It exits when its pipe to this process closes."""
+
+    def __init__(self, timeout_s: float = 30) -> None:
+        """`timeout_s` is how long a page may take to load, or to answer."""
+        self._timeout_s = timeout_s
+        self._chromium: Chromium | None = None
+        self._proxy = ""
+        self._running = AsyncExitStack()
+        self._lock = asyncio.Lock()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stop()
+
+    @asynccontextmanager
+    async def open(self, scene: Scene) -> AsyncIterator[Environment]:
+        async with serve_site(scene) as site, AsyncExitStack() as stack:
+            try:
+                hosts = Hosts(site.url, scene.task.allowed_hosts)
+            except ValueError as error:
+                raise EnvironmentFailed(f"The start page can't be opened. {error}") from error
+            chromium = None
+            try:
+                async with asyncio.timeout(SET_UP_TIMEOUT_S):
+                    chromium = await self._started()
+                    context = await self._new_context(chromium, hosts)
+                    stack.push_async_callback(self._close, chromium, context)
+                    tabs = Tabs(context, self._timeout_s)
+                    await tabs.open()
+            except InputError:
+                raise
+            except Exception as error:  # Playwright raises a bare Exception when its driver has died.
+                await self._discard(chromium)
+                raise EnvironmentFailed(f"The browser won't start: {str(error) or 'it did not respond.'}") from error
+            yield BrowserEnvironment(scene, site, hosts, tabs, self._timeout_s)
+
+    async def _started(self) -> Chromium:
+        async with self._lock:
+            if self._chromium is None or not self._chromium.is_connected():
+                await self._stop()
+                program = await asyncio.to_thread(find_chromium)
+                self._proxy = await self._running.enter_async_context(dead_end_proxy())
+                playwright = await self._running.enter_async_context(async_playwright())
+                # The proxy, with no exceptions, also ends whatever Chromium would send on its own behalf.
+                # On Ctrl-C it is this process that closes the browser, so that no episode takes that for a crash.
+                self._chromium = await playwright.chromium.launch(
+                    executable_path=program, args=FLAGS, proxy={"server": self._proxy}, handle_sigint=False
+                )
+            return self._chromium
+
+    async def _new_context(self, chromium: Chromium, hosts: Hosts) -> BrowserContext:
+        context = await chromium.new_context(
+            proxy={"server": self._proxy, "bypass": hosts.proxy_bypass},
+            accept_downloads=False,
+            service_workers="block",
+            reduced_motion="reduce",
+            locale="en-US",
+            timezone_id="UTC",
+        )
+        context.set_default_timeout(self._timeout_s * 1000)
+        await context.add_init_script(PAGE_SCRIPT)
+        return context
+
+    async def _close(self, chromium: Chromium, context: BrowserContext) -> None:
+        try:
+            await asyncio.wait_for(context.close(), CLOSE_TIMEOUT_S)
+        except Exception:
+            await self._discard(chromium)
+
+    async def _discard(self, chromium: Chromium | None) -> None:
+        async with self._lock:
+            if chromium is self._chromium:  # Another episode may have replaced it already.
+                await self._stop()
+
+    async def _stop(self) -> None:
+        """Playwright's driver closes Chromium as it exits, and kills one that won't close."""
+        self._chromium = None
+        with suppress(Exception):
+            await asyncio.wait_for(self._running.aclose(), 2 * CLOSE_TIMEOUT_S)

@@ -1,0 +1,79 @@
+"""Reads the current tab once it has stopped changing."""
+
+import asyncio
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.async_api import Error
+
+from exectax.environments.browser.outline import Control, Outline, dialogs
+from exectax.environments.browser.tabs import Tab, Tabs
+from exectax.environments.browser.view import View
+
+MAX_READS = 6
+"""A page that never stops changing is shown as it is."""
+ERROR_PAGE = "chrome-error:"
+RELOAD = Control("", 'button "Reload"')
+"""Stands for Chromium's own error page, which differs from one build to the next."""
+
+
+class PageHung(Exception):
+    pass
+
+
+class Reader:
+    def __init__(self, tabs: Tabs, origin: str | None, timeout_s: float) -> None:
+        self._tabs = tabs
+        self._timeout_s = timeout_s
+        port = urlsplit(origin).port if origin else None
+        self._origin = port and re.compile(rf"(http(://|%3A%2F%2F))?127\.0\.0\.1(:|%3A){port}")
+
+    def without_origin(self, text: str) -> str:
+        """A served site's port differs in every episode, and what the agent sees must not."""
+        return self._origin.sub("", text) if self._origin else text
+
+    async def read(self, previous: View) -> View:
+        for reads_left in reversed(range(MAX_READS)):
+            await self._tabs.settle()
+            try:
+                async with asyncio.timeout(self._timeout_s):
+                    view = await self._read(self._tabs.current, previous, is_last_try=not reads_left)
+            except TimeoutError:
+                if self._tabs.is_waiting_for_server():
+                    raise
+                raise PageHung from None
+            except Error:  # The page went away while it was being read.
+                if not reads_left:
+                    raise
+            else:
+                if view:
+                    return view
+        raise PageHung
+
+    async def _read(self, tab: Tab, previous: View, is_last_try: bool) -> View | None:
+        """None when the page began to change meanwhile."""
+        events = self._tabs.events
+        facts = await _facts(tab)
+        if not (is_last_try or self._tabs.is_settled()):
+            return None
+        if tab.page.url.startswith(ERROR_PAGE):
+            history = await tab.cdp.send("Page.getNavigationHistory")
+            url = self.without_origin(history["entries"][history["currentIndex"]]["url"])
+            return View(url, lines=["The page did not load.", f"[e1] {RELOAD.target}"], controls={"e1": RELOAD})
+        tree = await tab.page.aria_snapshot_json(mode="ai", timeout=0)
+        if not is_last_try and events != self._tabs.events:
+            return None
+        # Nothing behind a modal dialog can be used.
+        outline = Outline((facts.get("isModal") and dialogs(tree)) or tree, tab.refs)
+        url, title, text = map(self.without_origin, (tab.page.url, facts.get("title", ""), facts.get("text", "")))
+        lines = [self.without_origin(line) for line in outline.lines]
+        is_same_page = url == previous.url and self._tabs.effects.navigation is None
+        return View(url, title, text, lines, outline.controls, previous.window if is_same_page else 0)
+
+
+async def _facts(tab: Tab) -> dict[str, Any]:
+    """Asked over the session that carries the tab's events, so the answer comes after all that the action caused."""
+    call = {"expression": "window.__exectaxRead?.()", "awaitPromise": True, "returnByValue": True}
+    reply = await tab.cdp.send("Runtime.evaluate", call)
+    return reply["result"].get("value") or {}

@@ -1,0 +1,187 @@
+"""One episode's tabs, and what happens in them during an action: requests, dialogs and new tabs."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Page, Request, Response
+
+from exectax.environments.base import EnvironmentFailed
+from exectax.environments.browser.outline import quote
+
+PATIENCE_S = 5
+"""For what a page can be read without: its images, its scripts' requests, a tab that it announced."""
+
+
+@dataclass
+class Tab:
+    page: Page
+    cdp: CDPSession
+    frame_id: str
+    is_loading: bool = False
+    refs: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Effects:
+    """What one action caused."""
+
+    notes: list[str] = field(default_factory=list)
+    is_write: bool = False
+    navigation: Request | None = None
+    """The latest request for a tab's whole page."""
+    response: Response | None = None
+    unfinished: set[Request] = field(default_factory=set)
+    tabs_expected: int = 0
+
+
+class Tabs:
+    def __init__(self, context: BrowserContext, timeout_s: float) -> None:
+        self.effects = Effects()
+        self.events = 0
+        """Grows whenever a page starts to change, which tells a reader to read again."""
+        self.has_crashed = False
+        self._context = context
+        self._timeout_s = timeout_s
+        self._tabs: list[Tab] = []
+        self._opened: list[Page] = []
+        self._changed = asyncio.Event()
+        context.on("page", self._on_page)
+        context.on("dialog", self._on_dialog)
+        context.on("request", self._on_request)
+        context.on("response", self._on_response)
+        context.on("requestfinished", self._on_request_end)
+        context.on("requestfailed", self._on_request_end)
+
+    def __len__(self) -> int:
+        return len(self._tabs)
+
+    @property
+    def current(self) -> Tab:
+        return self._tabs[-1]
+
+    async def open(self) -> None:
+        """A blank tab, in place of all that there are."""
+        for page in self._context.pages:
+            await page.close()
+        page = await self._context.new_page()
+        self._opened.clear()
+        self._tabs = [await self._watch(page)]
+
+    async def settle(self) -> None:
+        """Waits for what the action set off, and moves to the tab that the agent should now see."""
+        effects = self.effects
+        if not await self._until(lambda: not self.is_waiting_for_server(), self._timeout_s):
+            raise TimeoutError
+        if not await self._until(self._is_quiet, PATIENCE_S) and not self.is_waiting_for_server():
+            effects.unfinished.clear()
+            effects.tabs_expected, self.current.is_loading = 0, False
+        while self._opened:
+            page = self._opened.pop(0)
+            with suppress(Error):  # It may close itself at once, or never finish loading.
+                self._tabs.append(await self._watch(page))
+                effects.notes.append("A new tab opened; you are now in it.")
+                await page.wait_for_load_state(timeout=PATIENCE_S * 1000)
+        if self.current.page.is_closed():
+            effects.notes.append("The tab closed; you are back in the previous one.")
+        if not (still_open := [tab for tab in self._tabs if not tab.page.is_closed()]) or self.has_crashed:
+            raise EnvironmentFailed("The browser's page crashed or was closed.")
+        self._tabs = still_open
+
+    async def stop_loading(self) -> None:
+        await self.current.cdp.send("Page.stopLoading")
+        self.effects.unfinished.clear()
+
+    def is_settled(self) -> bool:
+        return self._is_quiet() and not self._opened and not self.current.page.is_closed()
+
+    def is_waiting_for_server(self) -> bool:
+        return self.effects.navigation in self.effects.unfinished and self.effects.response is None
+
+    def _is_quiet(self) -> bool:
+        is_loading = self.current.is_loading and not self.current.page.is_closed()
+        return not (is_loading or self.effects.unfinished or self.effects.tabs_expected > 0)
+
+    async def _until(self, holds: Callable[[], bool], timeout_s: float) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout_s):
+                while not (holds() or self.has_crashed):
+                    self._changed.clear()
+                    await self._changed.wait()
+        return holds() or self.has_crashed
+
+    async def _watch(self, page: Page) -> Tab:
+        """Playwright tells of a navigation or a tab once it is under way; Chromium, as soon as a page asks for it."""
+        cdp = await self._context.new_cdp_session(page)
+        target = await cdp.send("Target.getTargetInfo")
+        tab = Tab(page, cdp, target["targetInfo"]["targetId"])
+
+        def on_loading(event: dict[str, Any], is_loading: bool) -> None:
+            if event["frameId"] == tab.frame_id and event.get("disposition", "currentTab") == "currentTab":
+                tab.is_loading = is_loading
+                self._notice()
+
+        def on_document(event: dict[str, Any]) -> None:
+            if event["frame"]["id"] == tab.frame_id:
+                tab.refs.clear()
+                # The old page's requests end with it, and not all of them say so.
+                self.effects.unfinished &= {self.effects.navigation}
+
+        cdp.on("Page.frameRequestedNavigation", lambda event: on_loading(event, True))
+        cdp.on("Page.frameStartedLoading", lambda event: on_loading(event, True))
+        cdp.on("Page.frameStoppedLoading", lambda event: on_loading(event, False))
+        cdp.on("Page.frameNavigated", on_document)
+        cdp.on("Page.windowOpen", self._on_tab_announced)
+        await cdp.send("Page.enable")
+        return tab
+
+    def _notice(self) -> None:
+        self.events += 1
+        self._changed.set()
+
+    def _on_tab_announced(self, _: object) -> None:
+        self.effects.tabs_expected += 1
+        self._notice()
+
+    def _on_page(self, page: Page) -> None:
+        page.on("crash", self._on_crash)
+        page.on("close", lambda _: self._notice())
+        page.on("download", lambda _: self.effects.notes.append("The page offered a download, which was not saved."))
+        self._opened.append(page)
+        self.effects.tabs_expected -= 1
+        self._notice()
+
+    def _on_crash(self, _: Page) -> None:
+        self.has_crashed = True
+        self._notice()
+
+    async def _on_dialog(self, dialog: Dialog) -> None:
+        self.effects.notes.append(f"Accepted the page's {dialog.type} dialog: {quote(dialog.message)}")
+        with suppress(Error):
+            await dialog.accept(dialog.default_value)
+
+    def _on_request(self, request: Request) -> None:
+        self.effects.is_write |= request.method not in ("GET", "HEAD", "OPTIONS")
+        if _is_for_whole_page(request):
+            self.effects.navigation, self.effects.response = request, None
+        if request.resource_type in ("document", "fetch", "xhr"):
+            self.effects.unfinished.add(request)
+            self._notice()
+
+    def _on_response(self, response: Response) -> None:
+        if response.request is self.effects.navigation and response.status // 100 != 3:
+            self.effects.response = response
+            self._changed.set()
+
+    def _on_request_end(self, request: Request) -> None:
+        self.effects.unfinished.discard(request)
+        self._changed.set()
+
+
+def _is_for_whole_page(request: Request) -> bool:
+    try:
+        return request.is_navigation_request() and request.frame.parent_frame is None
+    except Error:  # A new tab's first request comes before its frame.
+        return True
