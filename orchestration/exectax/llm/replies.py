@@ -28,6 +28,8 @@ class ToolCall:
     name: str
     arguments: str
     """JSON text, exactly as broken as the model wrote it."""
+    carry: Message = field(default_factory=dict)
+    """A signature that the provider wants back on this call."""
 
 
 @dataclass(frozen=True)

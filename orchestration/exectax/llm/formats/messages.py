@@ -1,0 +1,40 @@
+"""Anthropic's Messages."""
+
+from typing import Any
+
+from exectax.llm.formats.values import at, count, joined, of_type, share, text, tool_call, total
+from exectax.llm.replies import Completion
+from exectax.records import Usage
+
+
+def read(body: Any) -> Completion:
+    content, reason = at(body, "content"), text(at(body, "stop_reason"))
+    thinking = of_type(content, "thinking", "redacted_thinking")
+    return Completion(
+        outcome="refused" if reason == "refusal" else None,
+        problem="The reply ended with refusal." if reason == "refusal" else None,
+        text=joined(of_type(content, "text")),
+        tool_calls=tuple(
+            tool_call(call.get("id"), call.get("name"), call.get("input")) for call in of_type(content, "tool_use")
+        ),
+        is_cut_off=reason in ("max_tokens", "model_context_window_exceeded"),
+        finish_reason=reason or None,
+        usage=_read_usage(at(body, "usage")),
+        reported_model=text(at(body, "model")) or None,
+        reader="messages",
+        carry={"thinking_blocks": thinking} if thinking else {},
+    )
+
+
+def _read_usage(usage: Any) -> Usage:
+    cached, stored = share(at(usage, "cache_read_input_tokens")), share(at(usage, "cache_creation_input_tokens"))
+    read, written = total(count(at(usage, "input_tokens")), cached, stored), count(at(usage, "output_tokens"))
+    if not read and not written:
+        return Usage()
+    return Usage(
+        input_tokens=read or None,
+        cached_input_tokens=cached,
+        cache_write_tokens=stored,
+        output_tokens=written,
+        reasoning_tokens=count(at(usage, "output_tokens_details", "thinking_tokens")),
+    )

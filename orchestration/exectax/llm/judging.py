@@ -1,0 +1,114 @@
+"""Gives a reply its one outcome, whatever was asked for: the checks are the caller's."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, get_args
+
+from exectax.actions import Action
+from exectax.llm.parsing import parse, repair, unwrap
+from exectax.llm.replies import Completion, ToolCall, Verdict
+from exectax.records import Malformed, Outcome
+
+MAX_TOOL_CALLS = 128
+_MAX_PROBLEM_CHARS = 600
+_TEMPLATE_TOKENS = re.compile(r"<[|\uff5c]|<(\w+:)?(tool_call|function|invoke)|\[TOOL_CALLS]")
+_ACTION_KEY = re.compile(r"""["']action["']\s*:""")
+_TRUNCATED = Verdict("truncated", problem="The reply was cut off at the token limit. Be brief.", is_repairable=False)
+
+Check = Callable[[Any], Action | None]
+"""Takes parsed JSON, and returns the action in it or raises Flaw."""
+
+
+@dataclass
+class Flaw(Exception):
+    outcome: Outcome
+    problem: str
+
+
+def judge(completion: Completion, max_tokens: int | None, judge_content: Callable[[], Verdict]) -> Verdict:
+    """The strict verdict. A repairable one holds the actions that the lenient parser would take."""
+    if completion.outcome:
+        is_wasted = completion.outcome in get_args(Malformed)
+        return Verdict(completion.outcome, problem=completion.problem, is_repairable=False if is_wasted else None)
+    # Providers close a tool call's JSON themselves, so one that was cut off can look whole.
+    if completion.is_cut_off and completion.tool_calls:
+        return _TRUNCATED
+    verdict = judge_content()
+    is_at_cap = max_tokens is not None and (completion.usage.output_tokens or 0) >= max_tokens
+    return _TRUNCATED if verdict.outcome != "ok" and (completion.is_cut_off or is_at_cap) else verdict
+
+
+def judge_tool_calls(calls: Sequence[ToolCall], check: Callable[[str, Any], Action | None]) -> Verdict:
+    """All calls stand or fall together: the reply is one row, with one outcome."""
+    if not calls:
+        return _wasted("no_action", "The reply called no tool. Call one.")
+    if len(calls) > MAX_TOOL_CALLS:
+        return _wasted("schema_violation", f"The reply made more than {MAX_TOOL_CALLS} tool calls.")
+    first_flawed: Verdict | None = None
+    actions: list[Action] = []
+    for call in calls:
+        # Several providers send no text at all for a tool without arguments.
+        verdict = _judge_json(call.arguments.strip() or "{}", partial(check, call.name))
+        if verdict.outcome != "ok":
+            first_flawed = first_flawed or verdict
+            if not verdict.is_repairable:
+                return verdict
+        actions += verdict.actions
+    return replace(first_flawed or Verdict("ok"), actions=tuple(actions))
+
+
+def judge_text(text: str, check: Check) -> Verdict:
+    verdict = _judge_json(text, check)
+    if verdict.outcome in ("ok", "wrapped"):
+        return verdict
+    before, brace, _ = text.partition("{")
+    if not brace:
+        return _wasted("no_action", "The reply held no JSON object.")
+    if _TEMPLATE_TOKENS.search(before) and not verdict.is_repairable:
+        return _wasted("no_action", "The reply held a tool call written as text, not the JSON object asked for.")
+    return verdict
+
+
+def judge_prose(text: str) -> Verdict:
+    """For a request that offers tools but allows a plain answer."""
+    if _TEMPLATE_TOKENS.match(text.lstrip()):
+        return _wasted("no_action", "The reply held a tool call written as text.")
+    return Verdict("ok")
+
+
+def _judge_json(text: str, check: Check) -> Verdict:
+    try:
+        value = parse(text)
+    except ValueError as error:
+        broken = _wasted("invalid_json", f"That is not one valid JSON object: {error}.")
+    else:
+        return _checked(value, check)
+    verdicts = [_checked(value, check) for value in unwrap(text)]
+    valid = [verdict for verdict in verdicts if verdict.outcome == "ok"]
+    if len(valid) == 1:
+        return Verdict("wrapped", valid[0].actions, "Send the JSON alone, with no fence or prose.", is_repairable=True)
+    if len(verdicts) == 1:
+        return verdicts[0]
+    # Given two actions, json-repair would keep one of them: a guess, not a repair.
+    if not verdicts and "{" in text and len(_ACTION_KEY.findall(text)) < 2:
+        with suppress(ValueError):
+            if (repaired := _checked(repair(text), check)).outcome == "ok":
+                return replace(broken, actions=repaired.actions, is_repairable=True)
+    return broken
+
+
+def _checked(value: Any, check: Check) -> Verdict:
+    try:
+        action = check(value)
+    except Flaw as flaw:
+        return _wasted(flaw.outcome, flaw.problem)
+    return Verdict("ok", (action,) if action else ())
+
+
+def _wasted(outcome: Outcome, problem: str) -> Verdict:
+    if len(problem) > _MAX_PROBLEM_CHARS:
+        problem = f"{problem[:_MAX_PROBLEM_CHARS]} [cut]"
+    return Verdict(outcome, problem=problem, is_repairable=None if outcome == "unjudged" else False)

@@ -1,0 +1,101 @@
+"""Gets JSON out of a model's text: strictly, then by unwrapping it, then by repairing it."""
+
+import json
+import math
+import re
+import sys
+from collections import Counter
+from itertools import count
+from typing import Any
+
+import json_repair
+
+MAX_CHARS = 1_000_000
+MAX_DEPTH = 64
+MAX_REPAIR_STEPS = 1_000_000
+
+_OBJECT_START = re.compile(r'\{\s*"')
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_PROSE = re.compile(r"[^\s\[\]{},;:\"]")
+
+
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(unique := dict(pairs)) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key[:80]!r} appears twice")
+    return unique
+
+
+def _finite(number: str) -> float:
+    if not math.isfinite(value := float(number)):
+        raise ValueError(f"{number[:80]} is not a finite number")
+    return value
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_duplicates, parse_float=_finite, parse_constant=_finite)
+
+
+def parse(text: str) -> Any:
+    """The one JSON value that the text is. Raises ValueError."""
+    if len(text) > MAX_CHARS:
+        raise ValueError(f"it is longer than {MAX_CHARS:,} characters")
+    try:
+        return _checked(_DECODER.decode(text))
+    except RecursionError:
+        raise ValueError(f"it is nested more than {MAX_DEPTH} deep") from None
+
+
+def _checked(value: Any, depth: int = 1) -> Any:
+    """Half an emoji is legal in JSON but in no encoding, so it becomes the replacement character."""
+    if isinstance(value, str):
+        return _LONE_SURROGATE.sub("\ufffd", value)
+    if isinstance(value, dict | list) and depth > MAX_DEPTH:
+        raise RecursionError
+    if isinstance(value, dict):
+        return {_checked(key): _checked(item, depth + 1) for key, item in value.items()}
+    return [_checked(item, depth + 1) for item in value] if isinstance(value, list) else value
+
+
+def unwrap(text: str) -> list[dict[str, Any]]:
+    """The objects that stand whole in a fence or in prose. None does where some JSON is broken."""
+    if len(text) > MAX_CHARS:
+        return []
+    found, around, position = [], [], 0
+    while start := _OBJECT_START.search(text, position):
+        around.append(text[position : start.start()])
+        try:
+            value, position = _DECODER.raw_decode(text, start.start())
+            found.append(_checked(value))
+        except (ValueError, RecursionError):
+            return []
+    around.append(text[position:])
+    has_stray_bracket = any(after.lstrip().startswith(("]", "}")) for after in around[1:])
+    return found if any(map(_PROSE.search, around)) and not has_stray_bracket else []
+
+
+def repair(text: str) -> Any:
+    """What json-repair makes of the text. Raises ValueError when that is nothing, or takes too long.
+
+    Some inputs keep it busy for minutes. It is limited in steps, not seconds, so that a reply gets the same outcome on
+    every machine.
+    """
+    if len(text) > MAX_CHARS:
+        raise ValueError("too long to repair")
+    steps, profiler = count(), sys.getprofile()
+
+    def spend_a_step(*_: object) -> None:
+        if next(steps) > MAX_REPAIR_STEPS:
+            raise _OutOfSteps
+
+    sys.setprofile(spend_a_step)
+    try:
+        repaired = json_repair.repair_json(text)
+    except (Exception, _OutOfSteps) as error:
+        raise ValueError("beyond repair") from error
+    finally:
+        sys.setprofile(profiler)
+    return parse(repaired)
+
+
+class _OutOfSteps(BaseException):
+    """Passes through json-repair's own handlers."""

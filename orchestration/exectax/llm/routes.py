@@ -1,0 +1,88 @@
+"""What each litellm route needs and can send. Quick to import: nothing here loads litellm."""
+
+import os
+from urllib.parse import urlsplit
+
+from exectax.errors import InputError
+from exectax.specs.benchmark import Arm, Endpoint
+
+KEY_VARIABLES = {
+    "openai": "OPENAI_API_KEY",
+    "anthropic": "ANTHROPIC_API_KEY",
+    "gemini": "GEMINI_API_KEY",
+    "fireworks_ai": "FIREWORKS_API_KEY",
+    "groq": "GROQ_API_KEY",
+    "openrouter": "OPENROUTER_API_KEY",
+    "azure": "AZURE_API_KEY",
+    "cerebras": "CEREBRAS_API_KEY",
+    "deepinfra": "DEEPINFRA_API_KEY",
+    "deepseek": "DEEPSEEK_API_KEY",
+    "mistral": "MISTRAL_API_KEY",
+    "moonshot": "MOONSHOT_API_KEY",
+    "together_ai": "TOGETHER_API_KEY",
+    "xai": "XAI_API_KEY",
+}
+_SET_ELSEWHERE = {
+    "output": ("tools", "functions", "function_call", "response_format", "format", "output_format"),
+    "model": ("model", "custom_llm_provider", "model_list", "deployment_id"),
+    "api_base": ("api_base", "base_url"),
+    "api_key_env": ("api_key",),
+    "timeout_s": ("timeout", "request_timeout"),
+    "max_tokens": ("max_tokens", "max_completion_tokens"),
+}
+RESERVED = (
+    *("messages", "client", "stream", "stream_options", "n", "caching", "cache", "drop_params"),
+    *("additional_drop_params", "mock_response", "mock_tool_calls", "mock_timeout"),
+    *("max_retries", "num_retries", "retry_policy", "fallbacks", "context_window_fallback_dict"),
+)
+
+
+def provider_of(endpoint: Endpoint) -> str:
+    """The route's name. litellm lets the best-known models go without one."""
+    route, slash, _ = endpoint.model.partition("/")
+    return route if slash else "anthropic" if route.startswith("claude") else "openai"
+
+
+def key_variable(endpoint: Endpoint) -> str | None:
+    """The variable that must be set. A provider's usual key never goes to an api_base that didn't ask for it."""
+    if endpoint.api_key_env or endpoint.api_base:
+        return endpoint.api_key_env
+    return KEY_VARIABLES.get(provider_of(endpoint))
+
+
+def api_key(endpoint: Endpoint) -> str | None:
+    return os.environ.get(key_variable(endpoint) or "", "").strip() or None
+
+
+def check_mode(arm: Arm) -> None:
+    """Refuses an arm whose requests would not be what its rows say that they were."""
+    if problem := _route_problem(arm) or _params_problem(arm) or _mode_problem(arm):
+        raise InputError(f"Arm {arm.name}: {problem}")
+
+
+def _route_problem(arm: Arm) -> str | None:
+    if provider_of(arm) == "ollama":
+        return "ollama/ flattens the conversation and imitates tools in the prompt. Use ollama_chat/."
+    if arm.api_base and urlsplit(arm.api_base).scheme not in ("http", "https"):
+        return "api_base must start with http:// or https://."
+    return None
+
+
+def _params_problem(arm: Arm) -> str | None:
+    extra_body = arm.params.get("extra_body")
+    for name, value in [*arm.params.items(), *(extra_body.items() if isinstance(extra_body, dict) else ())]:
+        if field := next((field for field, names in _SET_ELSEWHERE.items() if name in names), None):
+            return f"params can't hold {name}. Set the arm's {field} instead."
+        if name in RESERVED:
+            return f"params can't hold {name}: each call is one request, sent as logged, for one whole reply."
+        if name == "tool_choice" and (value != "auto" or arm.output != "tools"):
+            return "params can set tool_choice only to auto, and only with output: tools."
+    return None
+
+
+def _mode_problem(arm: Arm) -> str | None:
+    provider = provider_of(arm)
+    is_claude = provider == "anthropic" or (provider in ("bedrock", "vertex_ai", "azure_ai") and "claude" in arm.model)
+    if arm.output == "json_object" and (is_claude or provider == "bedrock"):
+        return f"{provider}/ has no json_object mode for this model. Use output: json_schema, tools or prompt."
+    return None

@@ -1,0 +1,44 @@
+"""Puts a reply, however broken, back into the conversation in a form that providers accept."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from exectax.llm.parsing import MAX_CHARS, parse, repair
+from exectax.llm.replies import Completion, ToolCall
+from exectax.records import Message
+
+
+def replay(completion: Completion, answers: Sequence[str], is_repairing: bool = False) -> list[Message]:
+    text, calls = completion.text, completion.tool_calls
+    if len(text) > MAX_CHARS:
+        text = f"{text[:1000]} [cut]"
+    message = {"role": "assistant", "content": text if text.strip() else None} | completion.carry
+    if not calls:
+        message["content"] = message["content"] or "(no reply)"
+        return [message, *({"role": "user", "content": _not_empty(answer)} for answer in answers)]
+    message["tool_calls"] = [_replayed(call, is_repairing) for call in calls]
+    answers = [*answers] * len(calls) if len(answers) == 1 else answers
+    return [message] + [
+        {"role": "tool", "tool_call_id": call.id, "content": _not_empty(answer)}
+        for call, answer in zip(calls, answers, strict=True)
+    ]
+
+
+def _not_empty(answer: str) -> str:
+    return answer if answer.strip() else f"(no output){answer}"
+
+
+def _replayed(call: ToolCall, is_repairing: bool) -> Message:
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed"
+    function = {"name": name, "arguments": _valid_arguments(call.arguments, is_repairing)}
+    return {"id": call.id, "type": "function", "function": function} | call.carry
+
+
+def _valid_arguments(arguments: str, is_repairing: bool) -> str:
+    for read in (parse, repair) if is_repairing else (parse,):
+        with suppress(ValueError):
+            if isinstance(value := read(arguments), dict):
+                return json.dumps(value, ensure_ascii=False)
+    return "{}"
