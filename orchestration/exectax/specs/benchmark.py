@@ -114,7 +114,7 @@ class Arm(Endpoint):
 
     @model_validator(mode="after")
     def _command_replaces_the_agent(self) -> Self:
-        options = ("reply", "max_attempts", "team", *_GUARDS)
+        options = ("output", "parser", "reply", "max_attempts", "team", *_GUARDS)
         given = [name for name in options if getattr(self, name) != Arm.model_fields[name].default]
         if self.command and given:
             raise ValueError(f"command replaces the built-in agent, so {', '.join(given)} would do nothing. Remove one")
@@ -201,6 +201,17 @@ class Benchmark(Spec):
         if len(set(values)) < len(values):
             raise ValueError("lists a value twice. For repeats, raise trials")
         return values
+
+    @field_validator("schedule")
+    @classmethod
+    def _is_cron(cls, schedule: str | None) -> str | None:
+        if schedule is None:
+            return None
+        from croniter import croniter
+
+        if len(schedule.split()) > 5 or not croniter.is_valid(schedule, strict=True):
+            raise ValueError('expected a cron expression (minute hour day month weekday), such as "0 6 * * 1"')
+        return schedule
 
     @field_validator("timezone")
     @classmethod

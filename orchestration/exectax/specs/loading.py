@@ -60,9 +60,8 @@ def _find(kind: str, name_or_path: str | Path, bundled: dict[str, Path], folder:
         if os.path.isfile(candidate):  # noqa: PTH113  (Path.is_file raises on a name that is too long)
             return candidate
     nearby = [f"./{file.name}" for file in sorted(folder.glob("*.y*ml"))]
-    raise InputError(
-        f"No bundled {kind} has that name, and {path} is no file. {suggest(name_or_path, [*bundled, *nearby])}"
-    )
+    advice = suggest(name_or_path, [*bundled, *nearby])
+    raise InputError(f"{path} is no file, and no bundled {kind} has that name. {advice}")
 
 
 def _entries(top: Place, field: str) -> list[tuple[Any, Place]]:
