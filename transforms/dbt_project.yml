@@ -1,0 +1,23 @@
+name: exectax
+profile: exectax
+require-dbt-version: ">=1.11.0"
+
+flags:
+  send_anonymous_usage_stats: false
+  version_check: false
+
+vars:
+  # A sum over fewer of the calls than this is not the whole: missing usage must never win on price.
+  min_coverage: 0.99
+
+models:
+  exectax:
+    staging:
+      +materialized: ephemeral
+    intermediate:
+      +materialized: table
+      +schema: intermediate
+    marts:
+      +materialized: table
+      +contract:
+        enforced: true

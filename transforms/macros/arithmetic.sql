@@ -1,0 +1,41 @@
+{# DuckDB makes 1 / 0 infinite and 0 / 0 NaN. Every division goes through here, and gives NULL. #}
+{% macro ratio(numerator, denominator) -%}
+    (({{ numerator }}) / nullif({{ denominator }}, 0))
+{%- endmacro %}
+
+{# DuckDB sums integers to HUGEINT, which BI tools can't read. #}
+{% macro total(count) -%}
+    cast(sum({{ count }}) as bigint)
+{%- endmacro %}
+
+{# NULL if any part is: `sum` alone skips what is unknown. #}
+{% macro strict_sum(value) -%}
+    case when count({{ value }}) = count(*) then sum({{ value }}) end
+{%- endmacro %}
+
+{# The sum over the rows that meet a condition: NULL if too few of those have the value, or no row at all has. #}
+{% macro covered_sum(value, condition) -%}
+    case
+        when
+            count({{ value }}) > 0
+            and count({{ value }}) filter (where {{ condition }})
+            >= {{ var('min_coverage') }} * count(*) filter (where {{ condition }})
+            then coalesce(sum({{ value }}) filter (where {{ condition }}), 0)
+    end
+{%- endmacro %}
+
+{# Columns <name>_p50_ms, <name>_p95_ms and <name>_p99_ms. #}
+{% macro percentiles(name, milliseconds, condition='true') -%}
+    {% for percent in (50, 95, 99) -%}
+        quantile_cont({{ milliseconds }}, 0.{{ percent }}) filter (where {{ condition }}) as {{ name }}_p{{ percent }}_ms
+        {{- ', ' if not loop.last }}
+    {%- endfor %}
+{%- endmacro %}
+
+{# From 1 within the run. Equal values share a rank whatever their rounding error, and an unknown one has none. #}
+{% macro rank_in_run(value, direction) -%}
+    case
+        when {{ value }} is not null
+            then rank() over (partition by run_id order by round({{ value }}, 12) {{ direction }} nulls last)
+    end
+{%- endmacro %}

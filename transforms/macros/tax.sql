@@ -1,0 +1,33 @@
+{# The formulas of docs/metrics.md. Each reads sums by their usual column names, at whatever grain they were taken. #}
+
+{# The columns that the formulas below read, counted over rows of `calls`. #}
+{% macro count_calls() -%}
+    count(*) filter (where is_productive) as productive_calls,
+    count(*) filter (where is_wasted) as wasted_calls,
+    count(*) filter (where outcome = 'unjudged') as unjudged_calls
+{%- endmacro %}
+
+{# An unjudged call may have been wasted, so no figure about waste stands beside one. #}
+{% macro if_judged(value, unjudged='unjudged_calls') -%}
+    case when {{ unjudged }} = 0 then {{ value }} end
+{%- endmacro %}
+
+{% macro execution_tax(wasted='wasted_calls', productive='productive_calls', unjudged='unjudged_calls') -%}
+    {{ if_judged(ratio(wasted, productive), unjudged) }}
+{%- endmacro %}
+
+{% macro retry_rate() -%}
+    {{ if_judged(ratio('wasted_calls', 'wasted_calls + productive_calls')) }}
+{%- endmacro %}
+
+{% macro success_rate(successes='successes', scored='scored_episodes') -%}
+    {{ ratio(successes, scored) }}
+{%- endmacro %}
+
+{% macro raa() -%}
+    ({{ success_rate() }} * (1 - {{ execution_tax() }}))
+{%- endmacro %}
+
+{% macro raa_bounded() -%}
+    ({{ success_rate() }} * (1 - {{ retry_rate() }}))
+{%- endmacro %}

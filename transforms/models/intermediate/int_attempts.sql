@@ -1,0 +1,31 @@
+with starts as (select * from {{ ref('stg_attempts') }}),
+
+results as (select * from {{ ref('stg_results') }}),
+
+-- An import may hold no line for a try's start, and a try that was cut off has none for its end.
+seen as (
+    {% for events in ('stg_attempts', 'stg_requests', 'stg_steps', 'stg_results') %}
+        select
+            episode_id,
+            episode_attempt
+        from {{ ref(events) }}
+        {% if not loop.last %}union{% endif %}
+    {% endfor %}
+),
+
+attempts as (
+    select
+        *,
+        coalesce(results.status in ('scored', 'ungraded'), false) as is_completed
+    from seen
+    left join starts using (episode_id, episode_attempt)
+    left join results using (episode_id, episode_attempt)
+)
+
+select
+    *,
+    episode_attempt = coalesce(
+        min(episode_attempt) filter (where is_completed) over episode, max(episode_attempt) over episode
+    ) as is_final_attempt
+from attempts
+window episode as (partition by episode_id)

@@ -1,0 +1,65 @@
+with episodes as (select * from {{ ref('episodes') }}),
+
+calls as (
+    select
+        *,
+        input_tokens + output_tokens as tokens
+    from {{ ref('calls') }}
+    where is_arm_call
+),
+
+episode_sums as (
+    select
+        {{ cell() }},
+        count(*) as planned_episodes,
+        count(*) filter (where is_scored) as scored_episodes,
+        count(*) filter (where status = 'ungraded') as ungraded_episodes,
+        count(*) filter (where status = 'void') as void_episodes,
+        count(*) filter (where status = 'pending') as pending_episodes,
+        count(*) filter (where is_completed) as completed_episodes,
+        count(*) filter (where is_success) as successes,
+        count(*) filter (where is_self_judged) as self_judged_episodes,
+        count(*) filter (where is_unlogged) as unlogged_episodes,
+        {{ total('calls') }} as calls,
+        {{ total('productive_calls') }} as productive_calls,
+        {{ total('wasted_calls') }} as wasted_calls,
+        {{ total('unjudged_calls') }} as unjudged_calls,
+        {{ total('answered_calls') }} as answered_calls,
+        {{ total('costed_calls') }} as costed_calls,
+        {{ total('input_tokens') }} as input_tokens,
+        {{ total('cached_input_tokens') }} as cached_input_tokens,
+        {{ total('output_tokens') }} as output_tokens,
+        sum(cost_usd) as cost_usd
+    from episodes
+    group by {{ cell() }}
+),
+
+call_sums as (
+    select
+        {{ cell() }},
+        count(*) filter (where owner = 'provider') as provider_fault_calls,
+        count(*) filter (where is_repaired) as repaired_calls,
+        {{ covered_sum('cast(is_repairable as int)', 'is_wasted') }} as repairable_calls,
+        {{ covered_sum('tokens', 'is_wasted') }} as wasted_tokens,
+        {{ covered_sum('tokens', 'is_productive') }} as productive_tokens,
+        {{ covered_sum('cost_usd', 'is_wasted') }} as wasted_cost_usd,
+        {{ covered_sum('cost_usd', 'is_productive') }} as productive_cost_usd,
+        {{ covered_sum('latency_ms', 'is_wasted') }} as wasted_ms,
+        {{ covered_sum('latency_ms', 'is_productive') }} as productive_ms
+    from calls
+    group by {{ cell() }}
+)
+
+select
+    episode_sums.*,
+    coalesce(provider_fault_calls, 0) as provider_fault_calls,
+    coalesce(repaired_calls, 0) as repaired_calls,
+    cast(if(wasted_calls = 0, 0, repairable_calls) as bigint) as repairable_calls,
+    cast({{ if_judged('wasted_tokens') }} as bigint) as wasted_tokens,
+    cast({{ if_judged('productive_tokens') }} as bigint) as productive_tokens,
+    {{ if_judged('wasted_cost_usd') }} as wasted_cost_usd,
+    {{ if_judged('productive_cost_usd') }} as productive_cost_usd,
+    {{ if_judged('wasted_ms') }} / 1000 as wasted_time_s,
+    {{ if_judged('productive_ms') }} / 1000 as productive_time_s
+from episode_sums
+left join call_sums using ({{ cell() }})

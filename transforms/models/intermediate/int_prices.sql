@@ -1,0 +1,48 @@
+with arms as (select * from {{ ref('stg_arms') }}),
+
+judges as (select * from {{ ref('stg_judges') }}),
+
+overrides as (select * from {{ ref('stg_prices') }}),
+
+logged as (
+    select
+        *,
+        true as is_arm_call
+    from arms
+    union all by name
+    select
+        judges.*,
+        arms.arm,
+        false as is_arm_call
+    from judges
+    inner join arms using (run_id)
+),
+
+-- An override replaces the whole price: a new input price never mixes with an old cache price.
+candidates as (
+    select
+        *,
+        3 as precedence
+    from logged
+    union all by name
+    select
+        logged.run_id,
+        logged.arm,
+        logged.is_arm_call,
+        overrides.* exclude (arm),
+        case when overrides.arm is not null then 1 else 2 end as precedence
+    from logged
+    inner join overrides on logged.model = overrides.model or (logged.is_arm_call and logged.arm = overrides.arm)
+)
+
+select
+    run_id,
+    arm,
+    is_arm_call,
+    input_price,
+    output_price,
+    coalesce(cached_input_price, input_price) as cached_input_price,
+    coalesce(cache_write_price, input_price) as cache_write_price,
+    price_source
+from candidates
+qualify row_number() over (partition by run_id, arm, is_arm_call order by precedence) = 1

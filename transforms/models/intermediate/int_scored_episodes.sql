@@ -1,0 +1,4 @@
+{{ config(materialized='view') }}
+
+select * from {{ ref('episodes') }}
+where is_scored

@@ -1,0 +1,39 @@
+with arms as (select * from {{ ref('stg_arms') }}),
+
+runs as (select * from {{ ref('stg_runs') }}),
+
+prices as (
+    select * from {{ ref('int_prices') }}
+    where is_arm_call
+)
+
+select
+    run_id,
+    arm,
+    runs.source,
+    runs.benchmark,
+    runs.started_at,
+    runs.exectax_version,
+    arms.identity as arm_identity,
+    arms.model,
+    arms.provider,
+    arms.harness,
+    arms.output_mode,
+    arms.parser,
+    arms.reply_shape,
+    array_to_string(arms.guards, ', ') as guards,
+    arms.team_size,
+    prices.input_price,
+    prices.output_price,
+    prices.cached_input_price,
+    prices.cache_write_price,
+    prices.price_source,
+    prices.price_source is not distinct from 'illustrative' as is_price_illustrative,
+    runs.min_scored,
+    runs.tasks_per_day,
+    runs.min_success_rate,
+    runs.max_p95_latency_s,
+    runs.max_silent_failure_rate
+from arms
+inner join runs using (run_id)
+inner join prices using (run_id, arm)

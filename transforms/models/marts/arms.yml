@@ -1,0 +1,71 @@
+models:
+  - name: arms
+    description: One row per run and arm. What was run, at which prices and against which needs.
+    data_tests:
+      - unique_key:
+          name: arms_key
+          arguments: {columns: [run_id, arm]}
+    columns:
+      - {name: run_id, data_type: varchar, description: '{{ doc("run_id") }}'}
+      - {name: arm, data_type: varchar, description: '{{ doc("arm") }}'}
+      - name: source
+        data_type: varchar
+        description: >-
+          Who ran the episodes: `exectax`, or the format that they were imported from.
+      - {name: benchmark, data_type: varchar, description: '{{ doc("benchmark") }}'}
+      - {name: started_at, data_type: timestamp, description: '{{ doc("started_at") }}'}
+      - name: exectax_version
+        data_type: varchar
+        description: The version that last wrote to the run.
+      - name: arm_identity
+        data_type: varchar
+        description: Hash of the arm's settings that can change results.
+      - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - {name: provider, data_type: varchar, description: '{{ doc("provider") }}'}
+      - name: harness
+        data_type: varchar
+        description: >-
+          `exectax`, `command`, or the agent that an imported log names.
+      - name: output_mode
+        data_type: varchar
+        description: >-
+          How an action is asked for: `prompt`, `json_object`, `json_schema` or `tools`.
+      - name: parser
+        data_type: varchar
+        description: >-
+          `strict`, or `lenient`, which unwraps and repairs replies.
+      - name: reply_shape
+        data_type: varchar
+        description: >-
+          `lean` (the action alone) or `reflective` (a block of state as well).
+      - name: guards
+        data_type: varchar
+        description: The harness guards that are on, separated by commas. Empty when none is.
+      - name: team_size
+        data_type: bigint
+        description: Agents that share each episode; 1 for a lone agent.
+      - name: input_price
+        data_type: double
+        description: USD per million input tokens.
+      - name: output_price
+        data_type: double
+        description: USD per million output tokens.
+      - name: cached_input_price
+        data_type: double
+        description: USD per million tokens read from the cache. The input price, unless one was given.
+      - name: cache_write_price
+        data_type: double
+        description: USD per million tokens written to the cache. The input price, unless one was given.
+      - {name: price_source, data_type: varchar, description: '{{ doc("price_source") }}'}
+      - {name: is_price_illustrative, data_type: boolean, description: '{{ doc("is_price_illustrative") }}'}
+      - {name: min_scored, data_type: double, description: '{{ doc("min_scored") }}'}
+      - {name: tasks_per_day, data_type: bigint, description: '{{ doc("tasks_per_day") }}'}
+      - name: min_success_rate
+        data_type: double
+        description: The least success rate that the benchmark needs, if it states one.
+      - name: max_p95_latency_s
+        data_type: double
+        description: The longest 95th percentile per episode that the benchmark allows, if it states one.
+      - name: max_silent_failure_rate
+        data_type: double
+        description: The highest rate of silent failures that the benchmark allows, if it states one.

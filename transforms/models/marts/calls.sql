@@ -1,0 +1,84 @@
+with requests as (
+    select
+        *,
+        purpose not in ('judge', 'simulated_user') as is_arm_call
+    from {{ ref('stg_requests') }}
+),
+
+replies as (select * from {{ ref('stg_replies') }}),
+
+episodes as (select * from {{ ref('stg_episodes') }}),
+
+attempts as (select * from {{ ref('int_attempts') }}),
+
+runs as (select * from {{ ref('stg_runs') }}),
+
+prices as (select * from {{ ref('int_prices') }}),
+
+exchanges as (
+    select
+        requests.*,
+        replies.* exclude (episode_id, episode_attempt, call, outcome),
+        coalesce(replies.outcome, if(requests.is_writer_alive, 'in_flight', 'interrupted')) as outcome
+    from requests
+    left join replies using (episode_id, episode_attempt, call)
+),
+
+owned as (
+    select
+        *,
+        case
+            when outcome in ('rate_limited', 'server_error', 'timeout', 'connection_error') then 'provider'
+            when outcome in ('rejected_request', 'interrupted', 'in_flight', 'injected') then 'harness'
+            else 'model'
+        end as owner,
+        outcome in (
+            'invalid_json', 'wrapped', 'schema_violation', 'unknown_action', 'no_action', 'truncated', 'malformed'
+        ) as is_malformed
+    from exchanges
+)
+
+select
+    {{ cell() }},
+    episodes.task_id,
+    episode_id,
+    episode_attempt,
+    attempts.is_final_attempt,
+    owned.call,
+    {{ call_id() }} as call_id,
+    owned.step,
+    owned.attempt,
+    owned.agent,
+    owned.purpose,
+    is_arm_call,
+    owned.requested_at,
+    owned.outcome,
+    owned.owner,
+    is_arm_call and owned.outcome = 'ok' as is_productive,
+    is_arm_call and owned.is_malformed as is_wasted,
+    case owned.outcome
+        when 'injected' then true
+        -- Most providers turn an overlong prompt away unread, and bill nothing.
+        when 'context_exceeded' then owned.input_tokens is not null
+        else owned.owner = 'model'
+    end as is_answered,
+    coalesce(owned.is_repaired, false) as is_repaired,
+    owned.is_repairable,
+    owned.problem,
+    owned.http_status,
+    owned.finish_reason,
+    owned.reported_model,
+    owned.reader,
+    owned.input_tokens,
+    owned.cached_input_tokens,
+    owned.cache_write_tokens,
+    owned.output_tokens,
+    owned.reasoning_tokens,
+    coalesce(owned.stated_cost_usd, {{ token_cost_usd() }}) as cost_usd,
+    owned.latency_ms,
+    if(runs.is_imported, nullif(owned.waited_ms, 0), owned.waited_ms) as waited_ms
+from owned
+inner join attempts using (episode_id, episode_attempt)
+inner join episodes using (episode_id)
+inner join runs using (run_id)
+left join prices using (run_id, arm, is_arm_call)

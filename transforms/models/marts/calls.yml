@@ -1,0 +1,99 @@
+models:
+  - name: calls
+    description: One row per request sent, whatever became of it, judges' and simulated users' included.
+    data_tests:
+      - unique_key:
+          name: calls_key
+          arguments: {columns: [call_id]}
+    columns:
+      - {name: run_id, data_type: varchar, description: '{{ doc("run_id") }}'}
+      - {name: arm, data_type: varchar, description: '{{ doc("arm") }}'}
+      - {name: suite, data_type: varchar, description: '{{ doc("suite") }}'}
+      - {name: condition, data_type: varchar, description: '{{ doc("condition") }}'}
+      - {name: task_id, data_type: varchar, description: '{{ doc("task_id") }}'}
+      - {name: episode_id, data_type: varchar, description: '{{ doc("episode_id") }}'}
+      - {name: episode_attempt, data_type: bigint, description: '{{ doc("episode_attempt") }}'}
+      - {name: is_final_attempt, data_type: boolean, description: '{{ doc("is_final_attempt") }}'}
+      - name: call
+        data_type: bigint
+        description: The request's number within the try, from 1.
+      - name: call_id
+        data_type: varchar
+        description: >-
+          The key: `<episode_id>-<episode_attempt>-<call>`.
+      - name: step
+        data_type: bigint
+        description: The step that the call was trying to produce.
+      - name: attempt
+        data_type: bigint
+        description: >-
+          1, then one more after each malformed or injected reply for the step. A provider fault repeats the number.
+      - {name: agent, data_type: varchar, description: '{{ doc("agent") }}'}
+      - name: purpose
+        data_type: varchar
+        description: >-
+          `act`; a guard's `verify`, `restate_goal` or `escalate`; `judge`; or `simulated_user`.
+      - name: is_arm_call
+        data_type: boolean
+        description: Counts in the arm's tax, cost and latency. False for judges and simulated users.
+      - name: requested_at
+        data_type: timestamp
+        description: When the request was logged, just before it was sent, in UTC.
+      - name: outcome
+        data_type: varchar
+        description: >-
+          What became of the request. With no reply: `in_flight` while its writer is alive, else `interrupted`.
+      - name: owner
+        data_type: varchar
+        description: >-
+          Who answers for the outcome: `model`, `provider` or `harness`.
+      - name: is_productive
+        data_type: boolean
+        description: One of the arm's calls, with a usable reply.
+      - name: is_wasted
+        data_type: boolean
+        description: >-
+          One of the arm's calls, with a malformed reply: the tax.
+      - name: is_answered
+        data_type: boolean
+        description: The model produced a reply, usable or not, so tokens are owed.
+      - name: is_repaired
+        data_type: boolean
+        description: The lenient parser saved the reply.
+      - name: is_repairable
+        data_type: boolean
+        description: >-
+          On a wasted call: whether the lenient parser would have saved it.
+      - name: problem
+        data_type: varchar
+        description: What was wrong with the reply, cut to 500 characters.
+      - name: http_status
+        data_type: bigint
+        description: The provider's HTTP status.
+      - name: finish_reason
+        data_type: varchar
+        description: Why the provider says that the reply ended.
+      - name: reported_model
+        data_type: varchar
+        description: The model that the provider says it used.
+      - name: reader
+        data_type: varchar
+        description: The wire format that the body was read as; `litellm` when only litellm's normalized reply could be.
+      - {name: input_tokens, data_type: bigint, description: '{{ doc("input_tokens") }}'}
+      - {name: cached_input_tokens, data_type: bigint, description: '{{ doc("cached_input_tokens") }}'}
+      - name: cache_write_tokens
+        data_type: bigint
+        description: The input tokens that were written to the cache.
+      - {name: output_tokens, data_type: bigint, description: '{{ doc("output_tokens") }}'}
+      - name: reasoning_tokens
+        data_type: bigint
+        description: The output tokens that were reasoning.
+      - name: cost_usd
+        data_type: double
+        description: The cost that an imported log states, else tokens times prices. NULL without either.
+      - name: latency_ms
+        data_type: double
+        description: From sending the request to the end of the reply, timed at the transport.
+      - name: waited_ms
+        data_type: double
+        description: Back-off and rate-limit waiting before the request.

@@ -1,0 +1,26 @@
+with cells as (select * from {{ ref('int_cells') }}),
+
+arms as (select * from {{ ref('arms') }})
+
+select
+    {{ cell() }},
+    completed_episodes,
+    successes,
+    input_tokens,
+    cached_input_tokens,
+    output_tokens,
+    cost_usd,
+    wasted_cost_usd,
+    answered_calls,
+    costed_calls,
+    unlogged_episodes,
+    {{ cost_coverage() }} as cost_coverage,
+    {{ cost_per_task_usd() }} as cost_per_task_usd,
+    {{ cost_per_success_usd() }} as cost_per_success_usd,
+    arms.tasks_per_day,
+    {{ annual_usd('cost_usd') }} as annual_cost_usd,
+    {{ annual_usd('wasted_cost_usd') }} as annual_waste_usd,
+    arms.price_source,
+    arms.is_price_illustrative
+from cells
+inner join arms using (run_id, arm)

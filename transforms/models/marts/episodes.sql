@@ -1,0 +1,88 @@
+{% set max_void_attempts = 3 %}
+
+with planned as (select * from {{ ref('stg_episodes') }}),
+
+runs as (select * from {{ ref('stg_runs') }}),
+
+tasks as (select * from {{ ref('stg_tasks') }}),
+
+final_attempts as (
+    select * from {{ ref('int_attempts') }}
+    where is_final_attempt
+),
+
+spend as (select * from {{ ref('int_episode_spend') }}),
+
+activity as (select * from {{ ref('int_episode_activity') }}),
+
+settled as (
+    select
+        planned.*,
+        final_attempts.* exclude (episode_id, status, is_completed),
+        runs.is_imported,
+        coalesce(final_attempts.is_completed, false) as is_completed,
+        case
+            when final_attempts.is_completed then final_attempts.status
+            -- Nobody will try an imported episode again.
+            when spend.void_attempts >= if(runs.is_imported, 1, {{ max_void_attempts }}) then 'void'
+            else 'pending'
+        end as status
+    from planned
+    inner join runs using (run_id)
+    left join final_attempts using (episode_id)
+    left join spend using (episode_id)
+)
+
+select
+    {{ cell() }},
+    task_id,
+    episode_id,
+    settled.trial,
+    settled.concurrency,
+    tasks.family,
+    suite || '/' || coalesce(tasks.family, task_id) as cluster_id,
+    tasks.site,
+    tasks.depth,
+    settled.status,
+    settled.status = 'scored' as is_scored,
+    settled.is_completed,
+    case when settled.status = 'scored' then settled.is_success end as is_success,
+    case when settled.is_completed then settled.is_claimed_success end as is_claimed_success,
+    settled.end_reason,
+    settled.detail,
+    settled.answer,
+    settled.confidence,
+    settled.grader,
+    settled.status = 'scored' and settled.is_self_judged as is_self_judged,
+    settled.episode_attempt,
+    coalesce(spend.attempts, 0) as attempts,
+    coalesce(spend.void_attempts, 0) as void_attempts,
+    settled.started_at,
+    settled.ended_at,
+    activity.steps,
+    activity.error_steps,
+    coalesce(activity.triggered_faults, 0) as triggered_faults,
+    coalesce(activity.delivered_faults, 0) as delivered_faults,
+    coalesce(activity.delivered_faults + activity.injected_calls > 0, false) as is_hit,
+    coalesce(spend.calls, 0) as calls,
+    coalesce(spend.productive_calls, 0) as productive_calls,
+    coalesce(spend.wasted_calls, 0) as wasted_calls,
+    coalesce(spend.unjudged_calls, 0) as unjudged_calls,
+    coalesce(spend.answered_calls, 0) as answered_calls,
+    coalesce(spend.costed_calls, 0) as costed_calls,
+    settled.is_imported and settled.is_completed and spend.calls is null and spend.cost_usd is null as is_unlogged,
+    spend.input_tokens,
+    spend.cached_input_tokens,
+    spend.output_tokens,
+    spend.cost_usd,
+    {{ if_judged('spend.wasted_cost_usd', 'spend.unjudged_calls') }} as wasted_cost_usd,
+    activity.duration_ms,
+    activity.model_ms,
+    activity.retry_ms,
+    activity.backoff_ms,
+    activity.environment_ms,
+    activity.harness_ms
+from settled
+left join tasks using (run_id, suite, task_id)
+left join spend using (episode_id)
+left join activity using (episode_id)

@@ -1,0 +1,139 @@
+models:
+  - name: episodes
+    description: >-
+      One row per planned episode. The grade and the times are those of its final try; calls, tokens and dollars are the
+      arm's own, summed over all tries.
+    data_tests:
+      - unique_key:
+          name: episodes_key
+          arguments: {columns: [episode_id]}
+    columns:
+      - {name: run_id, data_type: varchar, description: '{{ doc("run_id") }}'}
+      - {name: arm, data_type: varchar, description: '{{ doc("arm") }}'}
+      - {name: suite, data_type: varchar, description: '{{ doc("suite") }}'}
+      - {name: condition, data_type: varchar, description: '{{ doc("condition") }}'}
+      - {name: task_id, data_type: varchar, description: '{{ doc("task_id") }}'}
+      - {name: episode_id, data_type: varchar, description: '{{ doc("episode_id") }}'}
+      - name: trial
+        data_type: bigint
+        description: Which repetition of the task, from 1.
+      - name: concurrency
+        data_type: bigint
+        description: Episodes run at once, under the condition `load`.
+      - name: family
+        data_type: varchar
+        description: The template that made the task.
+      - name: cluster_id
+        data_type: varchar
+        description: >-
+          What intervals treat as independent: the suite with the task's family, else with the task.
+      - name: site
+        data_type: varchar
+        description: The site that the task is on.
+      - name: depth
+        data_type: bigint
+        description: Actions that the task needs.
+      - name: status
+        data_type: varchar
+        description: >-
+          `scored`; `ungraded` (an import with no grade); `void` (lost to the provider or the harness); or `pending`.
+      - name: is_scored
+        data_type: boolean
+        description: Graded, so it counts in the success rate.
+      - name: is_completed
+        data_type: boolean
+        description: >-
+          Scored or ungraded: the agent had its whole turn.
+      - name: is_success
+        data_type: boolean
+        description: The grade. NULL unless scored.
+      - name: is_claimed_success
+        data_type: boolean
+        description: What the agent itself said on finishing.
+      - name: end_reason
+        data_type: varchar
+        description: Why the final try ended. NULL if it never began, or was cut off.
+      - name: detail
+        data_type: varchar
+        description: The grader's reason, or what went wrong.
+      - name: answer
+        data_type: varchar
+        description: The agent's answer, or its note on escalating.
+      - name: confidence
+        data_type: double
+        description: The agent's stated confidence, from 0 to 1.
+      - name: grader
+        data_type: varchar
+        description: >-
+          `code`, `judge` or `imported`.
+      - name: is_self_judged
+        data_type: boolean
+        description: Graded by the arm's own model, which tends to overrate its work.
+      - name: episode_attempt
+        data_type: bigint
+        description: >-
+          The final try: the one that completed the episode or, while none has, its latest.
+      - name: attempts
+        data_type: bigint
+        description: Tries begun.
+      - name: void_attempts
+        data_type: bigint
+        description: Tries lost to the provider or the harness. Three make the episode void.
+      - name: started_at
+        data_type: timestamp
+        description: When the final try began, in UTC.
+      - name: ended_at
+        data_type: timestamp
+        description: When the final try ended, in UTC.
+      - name: steps
+        data_type: bigint
+        description: Actions in the final try.
+      - name: error_steps
+        data_type: bigint
+        description: Those that failed in the environment.
+      - name: triggered_faults
+        data_type: bigint
+        description: Injected faults whose trigger the final try reached.
+      - name: delivered_faults
+        data_type: bigint
+        description: Those that the agent met.
+      - name: is_hit
+        data_type: boolean
+        description: The final try met an injected fault or a spoiled reply.
+      - {name: calls, data_type: bigint, description: '{{ doc("calls") }}'}
+      - {name: productive_calls, data_type: bigint, description: '{{ doc("productive_calls") }}'}
+      - {name: wasted_calls, data_type: bigint, description: '{{ doc("wasted_calls") }}'}
+      - {name: unjudged_calls, data_type: bigint, description: '{{ doc("unjudged_calls") }}'}
+      - {name: answered_calls, data_type: bigint, description: '{{ doc("answered_calls") }}'}
+      - {name: costed_calls, data_type: bigint, description: '{{ doc("costed_calls") }}'}
+      - name: is_unlogged
+        data_type: boolean
+        description: A completed, imported episode with no call and no stated cost.
+      - {name: input_tokens, data_type: bigint, description: '{{ doc("input_tokens") }}'}
+      - {name: cached_input_tokens, data_type: bigint, description: '{{ doc("cached_input_tokens") }}'}
+      - {name: output_tokens, data_type: bigint, description: '{{ doc("output_tokens") }}'}
+      - {name: cost_usd, data_type: double, description: '{{ doc("cost_usd") }}'}
+      - {name: wasted_cost_usd, data_type: double, description: '{{ doc("wasted_cost_usd") }}'}
+      - name: duration_ms
+        data_type: double
+        description: The final try, from the first observation to the last action.
+      - name: model_ms
+        data_type: double
+        description: >-
+          Of that time: calls that were not retried.
+      - name: retry_ms
+        data_type: double
+        description: >-
+          Of that time: wasted and injected calls, and provider faults.
+      - name: backoff_ms
+        data_type: double
+        description: >-
+          Of that time: back-off and rate-limit waiting.
+      - name: environment_ms
+        data_type: double
+        description: >-
+          Of that time: actions in the browser or tools.
+      - name: harness_ms
+        data_type: double
+        description: >-
+          Of that time: the rest.

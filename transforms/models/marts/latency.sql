@@ -1,0 +1,36 @@
+with calls as (
+    select * from {{ ref('calls') }}
+    where is_arm_call and is_answered
+),
+
+episodes as (select * from {{ ref('episodes') }}),
+
+per_call as (
+    select
+        {{ cell() }},
+        count(latency_ms) as timed_calls,
+        {{ percentiles('call', 'latency_ms') }}
+    from calls
+    group by {{ cell() }}
+),
+
+per_episode as (
+    select
+        {{ cell() }},
+        count(duration_ms) filter (where is_completed) as timed_episodes,
+        {{ percentiles('episode', 'duration_ms', 'is_completed') }},
+        avg(duration_ms) filter (where is_completed) as mean_episode_ms,
+        {% for part in ('model', 'retry', 'backoff', 'environment', 'harness') %}
+            avg({{ part }}_ms) filter (where is_completed and duration_ms is not null) as mean_{{ part }}_ms,
+        {% endfor %}
+    from episodes
+    group by {{ cell() }}
+)
+
+select
+    {{ cell() }},
+    coalesce(per_call.timed_calls, 0) as timed_calls,
+    per_call.* exclude ({{ cell() }}, timed_calls),
+    per_episode.* exclude ({{ cell() }})
+from per_episode
+left join per_call using ({{ cell() }})

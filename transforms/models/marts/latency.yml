@@ -1,0 +1,52 @@
+models:
+  - name: latency
+    description: >-
+      One row per cell (run, arm, suite and condition). How long calls and episodes take, and where the time goes.
+    data_tests:
+      - unique_key:
+          name: latency_key
+          arguments: {columns: [run_id, arm, suite, condition]}
+    columns:
+      - {name: run_id, data_type: varchar, description: '{{ doc("run_id") }}'}
+      - {name: arm, data_type: varchar, description: '{{ doc("arm") }}'}
+      - {name: suite, data_type: varchar, description: '{{ doc("suite") }}'}
+      - {name: condition, data_type: varchar, description: '{{ doc("condition") }}'}
+      - name: timed_calls
+        data_type: bigint
+        description: Answered calls whose latency is known.
+      - {name: call_p50_ms, data_type: double, description: '{{ doc("call_p50_ms") }}'}
+      - {name: call_p95_ms, data_type: double, description: '{{ doc("call_p95_ms") }}'}
+      - name: call_p99_ms
+        data_type: double
+        description: 99th percentile of the latency of the calls that the model answered.
+      - name: timed_episodes
+        data_type: bigint
+        description: Completed episodes whose duration is known.
+      - {name: episode_p50_ms, data_type: double, description: '{{ doc("episode_p50_ms") }}'}
+      - {name: episode_p95_ms, data_type: double, description: '{{ doc("episode_p95_ms") }}'}
+      - name: episode_p99_ms
+        data_type: double
+        description: 99th percentile of the duration of completed episodes.
+      - name: mean_episode_ms
+        data_type: double
+        description: Mean duration of completed episodes.
+      - name: mean_model_ms
+        data_type: double
+        description: >-
+          Of that mean: calls that were not retried.
+      - name: mean_retry_ms
+        data_type: double
+        description: >-
+          Of that mean: wasted and injected calls, and provider faults.
+      - name: mean_backoff_ms
+        data_type: double
+        description: >-
+          Of that mean: back-off and rate-limit waiting.
+      - name: mean_environment_ms
+        data_type: double
+        description: >-
+          Of that mean: actions in the browser or tools.
+      - name: mean_harness_ms
+        data_type: double
+        description: >-
+          Of that mean: the rest.

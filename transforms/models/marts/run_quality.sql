@@ -1,0 +1,62 @@
+with arms as (select * from {{ ref('arms') }}),
+
+cells as (select * from {{ ref('int_cells') }}),
+
+episodes as (select * from {{ ref('episodes') }}),
+
+losses as (
+    select
+        {{ cell() }},
+        mode(end_reason order by end_reason) filter (where not is_completed) as usual_end_reason,
+        coalesce(sum(triggered_faults - delivered_faults) filter (where is_scored), 0) as undelivered_faults
+    from episodes
+    group by {{ cell() }}
+),
+
+checked as (
+    select
+        *,
+        {{ ratio('completed_episodes', 'planned_episodes') }} as completed_share,
+        case
+            when completed_share < arms.min_scored
+                then concat(
+                    format('only {} of {} episodes completed', completed_episodes, planned_episodes),
+                    format(' ({} void, {} pending', void_episodes, pending_episodes),
+                    ', most often ' || losses.usual_end_reason,
+                    format('), below min_scored {}', arms.min_scored)
+                )
+        end as too_few,
+        case
+            when losses.undelivered_faults > 0
+                then losses.undelivered_faults || ' of the triggered faults never reached the agent'
+        end as undelivered,
+        suite || '/' || condition || ': ' || nullif(concat_ws(', and ', too_few, undelivered), '') as problem
+    from cells
+    inner join arms using (run_id, arm)
+    inner join losses using ({{ cell() }})
+),
+
+per_arm as (
+    select
+        run_id,
+        arm,
+        if(
+            count(checked.suite) = 0,
+            'no episode is planned',
+            string_agg(checked.problem, '; ' order by checked.problem)
+        ) as reason,
+        {% for status in ('planned', 'scored', 'ungraded', 'void', 'pending') %}
+            coalesce({{ total(status ~ '_episodes') }}, 0) as {{ status }}_episodes,
+        {% endfor %}
+        min(checked.completed_share) as lowest_completed_share,
+        arms.min_scored,
+        coalesce({{ total('undelivered_faults') }}, 0) as undelivered_faults
+    from arms
+    left join checked using (run_id, arm)
+    group by run_id, arm, arms.min_scored
+)
+
+select
+    *,
+    reason is null as is_fit
+from per_arm

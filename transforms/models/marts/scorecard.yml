@@ -1,0 +1,44 @@
+models:
+  - name: scorecard
+    description: One row per run and fit arm. The headline figures under the clean condition, with all suites pooled.
+    data_tests:
+      - unique_key:
+          name: scorecard_key
+          arguments: {columns: [run_id, arm]}
+    columns:
+      - {name: run_id, data_type: varchar, description: '{{ doc("run_id") }}'}
+      - {name: arm, data_type: varchar, description: '{{ doc("arm") }}'}
+      - {name: benchmark, data_type: varchar, description: '{{ doc("benchmark") }}'}
+      - {name: started_at, data_type: timestamp, description: '{{ doc("started_at") }}'}
+      - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - {name: provider, data_type: varchar, description: '{{ doc("provider") }}'}
+      - {name: scored_episodes, data_type: bigint, description: '{{ doc("scored_episodes") }}'}
+      - {name: completed_episodes, data_type: bigint, description: '{{ doc("completed_episodes") }}'}
+      - {name: successes, data_type: bigint, description: '{{ doc("successes") }}'}
+      - {name: success_rate, data_type: double, description: '{{ doc("success_rate") }}'}
+      - name: is_self_judged
+        data_type: boolean
+        description: Some of the grades come from the arm's own model, which tends to overrate its work.
+      - {name: productive_calls, data_type: bigint, description: '{{ doc("productive_calls") }}'}
+      - {name: wasted_calls, data_type: bigint, description: '{{ doc("wasted_calls") }}'}
+      - {name: retry_rate, data_type: double, description: '{{ doc("retry_rate") }}'}
+      - {name: execution_tax, data_type: double, description: '{{ doc("execution_tax") }}'}
+      - {name: raa, data_type: double, description: '{{ doc("raa") }}'}
+      - {name: raa_bounded, data_type: double, description: '{{ doc("raa_bounded") }}'}
+      - {name: cost_usd, data_type: double, description: '{{ doc("cost_usd") }}'}
+      - {name: cost_coverage, data_type: double, description: '{{ doc("cost_coverage") }}'}
+      - {name: cost_per_task_usd, data_type: double, description: '{{ doc("cost_per_task_usd") }}'}
+      - {name: cost_per_success_usd, data_type: double, description: '{{ doc("cost_per_success_usd") }}'}
+      - {name: annual_cost_usd, data_type: double, description: '{{ doc("annual_cost_usd") }}'}
+      - {name: annual_waste_usd, data_type: double, description: '{{ doc("annual_waste_usd") }}'}
+      - {name: is_price_illustrative, data_type: boolean, description: '{{ doc("is_price_illustrative") }}'}
+      - {name: call_p50_ms, data_type: double, description: '{{ doc("call_p50_ms") }}'}
+      - {name: call_p95_ms, data_type: double, description: '{{ doc("call_p95_ms") }}'}
+      - {name: episode_p50_ms, data_type: double, description: '{{ doc("episode_p50_ms") }}'}
+      - {name: episode_p95_ms, data_type: double, description: '{{ doc("episode_p95_ms") }}'}
+      - name: rank
+        data_type: bigint
+        description: By bounded RAA within the run, from 1. Ties share a rank. NULL when bounded RAA is.
+      - name: cost_rank
+        data_type: bigint
+        description: By cost per success within the run, from 1 for the cheapest. NULL when that cost is.

@@ -1,0 +1,5 @@
+select
+    episode_id,
+    episode_attempt,
+    logged_at as started_at
+from {{ source('raw', 'attempt') }}

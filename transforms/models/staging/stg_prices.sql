@@ -1,0 +1,4 @@
+select
+    *,
+    'prices.yaml' as price_source
+from {{ source('raw', 'price') }}

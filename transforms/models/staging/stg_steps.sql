@@ -1,0 +1,2 @@
+select * exclude (run_id, file)
+from {{ source('raw', 'step') }}
