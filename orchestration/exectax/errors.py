@@ -1,5 +1,9 @@
 """Failures that are explained in a message, with no traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 
 class ExectaxError(Exception):
     exit_status = 1
@@ -21,3 +25,11 @@ class ToolError(Exception):
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.status = status
+
+
+@contextmanager
+def explained_writes(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"Can't write to {folder}: {error.strerror}. Fix that, then repeat the command.") from error

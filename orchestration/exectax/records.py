@@ -6,7 +6,7 @@ A line leaves out the fields that hold their default, so a default is part of th
 import hashlib
 import json
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
@@ -17,6 +17,7 @@ Message = dict[str, Any]
 
 Malformed = Literal["invalid_json", "wrapped", "schema_violation", "unknown_action", "no_action", "truncated"]
 ProviderFault = Literal["rate_limited", "server_error", "timeout", "connection_error"]
+PROVIDER_FAULTS = get_args(ProviderFault)
 Outcome = (
     Literal["ok", "refused", "context_exceeded", "rejected_request", "injected", "malformed", "unjudged"]
     | Malformed

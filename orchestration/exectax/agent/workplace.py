@@ -52,9 +52,13 @@ class Workplace:
         return [FINISH, ESCALATE] if self._offers_escalation else [FINISH]
 
     @property
-    def actions(self) -> list[ActionSpec]:
+    def working_actions(self) -> list[ActionSpec]:
         offered = self.scene.suite.actions
-        return [a for a in self._environment.actions if offered is None or a.name in offered] + self.closing_actions
+        return [action for action in self._environment.actions if offered is None or action.name in offered]
+
+    @property
+    def actions(self) -> list[ActionSpec]:
+        return self.working_actions + self.closing_actions
 
     @property
     def elapsed_s(self) -> float:

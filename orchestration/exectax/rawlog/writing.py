@@ -5,14 +5,13 @@ import json
 import os
 import re
 import secrets
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from datetime import datetime
 from io import FileIO
 from pathlib import Path
 from typing import Self
 
-from exectax.errors import StorageError
+from exectax.errors import StorageError, explained_writes
 from exectax.records import FORMAT_VERSION, Preamble, Record, now
 
 # A publish parses a file again whenever it has grown, so files stay small.
@@ -34,19 +33,11 @@ def _new_name() -> str:
     return f"{now():%Y%m%dT%H%M%S%f}-{secrets.token_hex(3)}.jsonl"
 
 
-@contextmanager
-def _explained(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StorageError(f"Can't write to {folder}: {error.strerror}. Fix that, then repeat the command.") from error
-
-
 def write_whole(folder: Path, records: Iterable[Record]) -> None:
     """Adds a file that appears complete or not at all."""
     path = folder / _new_name()
     partial = path.with_suffix(".partial")
-    with _explained(folder):
+    with explained_writes(folder):
         folder.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("wb") as file:
@@ -80,7 +71,7 @@ class LogWriter:
         for secret in self._hidden:
             line = line.replace(secret, b"[hidden]")
         try:
-            with _explained(self.folder):
+            with explained_writes(self.folder):
                 file = self._current_file()
                 while line:
                     line = line[file.write(line) :]
@@ -103,5 +94,5 @@ class LogWriter:
 
     def __exit__(self, *_: object) -> None:
         for file in self._files:
-            with file, _explained(self.folder):
+            with file, explained_writes(self.folder):
                 os.fsync(file.fileno())

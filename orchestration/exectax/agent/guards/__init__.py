@@ -1,0 +1,23 @@
+"""The harness options of an arm."""
+
+from exectax.agent.conversation import Conversation
+from exectax.agent.guards.escalate_below import EscalateBelow
+from exectax.agent.guards.no_blind_retry import NoBlindRetry
+from exectax.agent.guards.restate_goal import RestateGoal
+from exectax.agent.guards.tool_contracts import ToolContracts
+from exectax.agent.guards.verify import Verify
+from exectax.agent.loop import Guard
+from exectax.agent.workplace import Workplace
+
+# Outermost first: an agent verifies its work before it is asked how sure it is.
+_GUARDS: dict[str, type[Guard]] = {
+    "verify": Verify,
+    "no_blind_retry": NoBlindRetry,
+    "restate_goal": RestateGoal,
+    "tool_contracts": ToolContracts,
+    "escalate_below": EscalateBelow,
+}
+
+
+def guards_for(conversation: Conversation, workplace: Workplace) -> list[Guard]:
+    return [guard(conversation, workplace) for name, guard in _GUARDS.items() if name in conversation.arm.guards]

@@ -1,0 +1,34 @@
+"""Has the model read back each write, and go over the goal once before it claims success."""
+
+from exectax.agent.ending import Ending, ending_of
+from exectax.agent.loop import Act, Guard
+from exectax.agent.workplace import Move
+from exectax.environments.base import Observation
+
+CHECK_WRITE = "Check that the change took effect: read it back before you go on, and make it again if it is missing."
+CHECK_GOAL = (
+    "Not finished yet. Compare each part of the task with what you have seen. "
+    "If all of it is done, finish again; if not, do the rest."
+)
+
+
+class Verify(Guard):
+    _has_written = False
+    _has_checked_goal = False
+
+    async def before_turn(self) -> None:
+        if self._has_written:
+            self.conversation.history.remark(CHECK_WRITE)
+            self.conversation.purpose = "verify"
+        self._has_written = False
+
+    async def act(self, move: Move, proceed: Act) -> Observation | Ending:
+        ending = ending_of(move.action)
+        # On the last step, holding the answer back could only turn it into a failure.
+        if ending and ending.is_claimed_success and not self._has_checked_goal and self.workplace.steps_left > 1:
+            self._has_checked_goal = True
+            self.conversation.purpose = "verify"
+            return self.workplace.hold_back(move, "verify", CHECK_GOAL)
+        result = await proceed(move)
+        self._has_written |= isinstance(result, Observation) and result.is_write and not result.is_error
+        return result

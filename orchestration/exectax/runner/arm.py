@@ -1,0 +1,96 @@
+"""Works through one arm's pending episodes, together with any other process that is doing the same."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from exectax.agent.connection import Connection
+from exectax.agent.ending import CutShort
+from exectax.agent.episode import run_episode
+from exectax.agent.team import run_team
+from exectax.environments.base import Faults, Scene
+from exectax.records import digest
+from exectax.runner.episodes import LOAD, Planned, episodes_of, fault_seed, levels_of
+from exectax.runner.sharing import claim
+from exectax.runner.workspace import Workspace
+from exectax.specs.benchmark import Arm
+from exectax.specs.suite import Suite
+
+_POLL_S = 0.2
+
+
+@dataclass
+class ArmRunner:
+    workspace: Workspace
+    arm: Arm
+    suites: list[Suite]
+    _stop_reason: str | None = field(default=None, init=False)
+    _tries: int = field(default=0, init=False)
+    _slots: list[asyncio.Task[None]] = field(default_factory=list, init=False)
+
+    async def run(self) -> str | None:
+        """Returns why the arm was stopped, if it was."""
+        levels = levels_of(self.workspace.spec)
+        if not any(any(self._pending(level)) for level in levels):
+            return None
+        async with self.workspace.connect(self.arm.name, self.arm) as connection:
+            connection.on_outage = self._abandon_other_calls
+            for level in levels:
+                while not self._stop_reason and any(self._pending(level)):
+                    await self._one_pass(connection, level)
+        return self._stop_reason
+
+    def _pending(self, level: int | None) -> Iterator[Planned]:
+        """Untried episodes first, so that one which always breaks can't hold up the rest."""
+        workspace, tried = self.workspace, []
+        for suite in self.suites:
+            for planned in episodes_of(workspace.spec, suite, self.arm, workspace.run_id, level):
+                if planned.episode_id in workspace.ledger.attempts:
+                    tried.append(planned)
+                elif workspace.ledger.is_pending(planned.episode_id):
+                    yield planned
+        yield from sorted(tried, key=lambda planned: workspace.ledger.attempts[planned.episode_id])
+
+    async def _one_pass(self, connection: Connection, level: int | None) -> None:
+        concurrency, (index, count) = level or self.arm.concurrency, self.workspace.share
+        slots, queue, tries = range(index % concurrency, concurrency, count), self._pending(level), self._tries
+        async with asyncio.TaskGroup() as group:
+            self._slots = [group.create_task(self._fill_slot(slot, queue, connection)) for slot in slots]
+        if self._tries == tries:  # other processes hold every slot, or every episode that is left
+            await asyncio.sleep(_POLL_S)
+        self.workspace.ledger.refresh()
+
+    async def _fill_slot(self, slot: int, queue: Iterator[Planned], connection: Connection) -> None:
+        locks, ledger = self.workspace.locks, self.workspace.ledger
+        with claim(locks / f"{digest(self.arm.name)}-{slot}.slot") as has_slot:
+            while has_slot and not self._stop_reason and (planned := next(queue, None)):
+                with claim(lock := locks / planned.episode_id) as has_episode:
+                    ledger.refresh()
+                    if has_episode and ledger.is_pending(planned.episode_id):
+                        await self._try(planned, connection)
+                    if not ledger.is_pending(planned.episode_id):
+                        lock.unlink(missing_ok=True)
+
+    async def _try(self, planned: Planned, connection: Connection) -> None:
+        workspace = self.workspace
+        try:
+            workspace.enforce_budget()
+        except CutShort as spent:
+            self._stop_reason = spent.ending.detail
+            return
+        self._tries += 1
+        journal = workspace.journal(planned.episode_id)
+        seed = fault_seed(workspace.spec.seed, planned.suite.name, planned.task.id, planned.trial)
+        condition = "clean" if planned.condition == LOAD else planned.condition
+        scene = Scene(planned.suite, planned.task, Faults(condition, seed, journal.fault))
+        opening, agent = workspace.environments.open(scene), partial(run_team, self.arm, connection)
+        result = await run_episode(scene, opening, agent, journal, self.arm.model, workspace.judge)
+        if result.status == "stopped":
+            self._stop_reason = result.detail
+
+    def _abandon_other_calls(self) -> None:
+        """A provider that is down would hold each of them until its deadline."""
+        for slot in self._slots:
+            if slot is not asyncio.current_task():
+                slot.cancel()

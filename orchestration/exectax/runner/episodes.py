@@ -1,0 +1,56 @@
+"""The episodes that a benchmark implies."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from exectax.environments import browser, tools
+from exectax.records import digest
+from exectax.specs.benchmark import Arm, Benchmark
+from exectax.specs.suite import Suite, Task
+
+LOAD = "load"
+
+
+@dataclass(frozen=True)
+class Planned:
+    episode_id: str
+    suite: Suite
+    task: Task
+    condition: str
+    trial: int
+    concurrency: int | None
+
+
+def applies(condition: str, task: Task, arm: Arm) -> bool:
+    if condition == "reworded":
+        return task.reworded is not None
+    if arm.command and (condition == "garbled" or (task.start_url and not task.site)):
+        return condition == "clean"  # its replies and its browser are not ours to spoil
+    return condition in ("clean", "garbled", *(browser.CONDITIONS if task.start_url else tools.CONDITIONS))
+
+
+def episodes_of(spec: Benchmark, suite: Suite, arm: Arm, run_id: str, level: int | None = None) -> Iterator[Planned]:
+    """At one level of the concurrency sweep, or outside it. Trial by trial, so that a stopped run covers every task."""
+    # The levels share the condition `load`, so each has trial numbers of its own.
+    first = 1 + (sorted(spec.concurrency_sweep).index(level) * spec.trials if level else 0)
+    for trial in range(first, first + spec.trials):
+        for condition in [LOAD] if level else spec.conditions:
+            for task in suite.tasks:
+                if level or applies(condition, task, arm):
+                    episode_id = digest(run_id, arm.name, suite.name, task.id, condition, trial)
+                    yield Planned(episode_id, suite, task, condition, trial, level)
+
+
+def levels_of(spec: Benchmark) -> list[int | None]:
+    return [None, *sorted(spec.concurrency_sweep)]
+
+
+def all_episodes_of(spec: Benchmark, suites: list[Suite], arm: Arm, run_id: str) -> Iterator[Planned]:
+    for level in levels_of(spec):
+        for suite in suites:
+            yield from episodes_of(spec, suite, arm, run_id, level)
+
+
+def fault_seed(seed: int, suite: str, task_id: str, trial: int) -> str:
+    """Without the arm or the run, so that they all meet the same faults."""
+    return digest(seed, suite, task_id, trial)

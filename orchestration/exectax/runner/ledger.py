@@ -1,0 +1,111 @@
+"""A run's progress and spend. The raw logs are its only source, so it holds across processes and resumes."""
+
+import sys
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from exectax import records
+from exectax.rawlog import log_files, read_file
+
+_TYPES = ("run", "arm", "judge", "episode", "attempt", "request", "reply", "result")
+_ANSWERED = range(200, 300)
+JUDGE = "the judge"
+"""Stands where an arm's name would, and can't be one."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    episodes_done: int
+    episodes: int
+    calls: int
+    spend_usd: float | None
+
+
+class Ledger:
+    def __init__(self, folder: Path, own_files: Collection[Path] = ()) -> None:
+        """The lines of `own_files` are not read: their writer hands them to `add`."""
+        self.calls = 0
+        self.budget_usd: float | None = None
+        self.attempts: Counter[str] = Counter()
+        """Of the pending episodes that have been started."""
+        self.unmetered: Counter[str] = Counter()
+        """Answers that came without usage, by arm."""
+        self._folder = folder
+        self._own_files = own_files
+        self._offsets: dict[Path, int] = {}
+        self._arms: dict[str, str] = {}
+        self._done: set[str] = set()
+        self._voids: Counter[str] = Counter()
+        self._judge_calls: set[tuple[str, int, int]] = set()
+        self._prices: dict[str, records.Prices] = {}
+        self._tokens: Counter[tuple[str, str]] = Counter()
+        self.refresh()
+
+    def refresh(self) -> None:
+        for path in log_files(self._folder):
+            offset = self._offsets.get(path, 0)
+            if path not in self._own_files and path.stat().st_size > offset:
+                for record, end in read_file(path, _TYPES, offset):
+                    self.add(record)
+                    self._offsets[path] = end
+
+    def add(self, record: records.Record) -> None:
+        match record:
+            case records.Run():
+                self.budget_usd = record.budget_usd
+            case records.Arm():
+                self._prices[record.arm] = record
+            case records.Judge():
+                self._prices[JUDGE] = record
+            case records.Episode():
+                self._arms[record.episode_id] = sys.intern(record.arm)
+            case records.Attempt() if self.is_pending(record.episode_id):
+                self.attempts[record.episode_id] = max(self.attempts[record.episode_id], record.episode_attempt)
+            case records.Request():
+                self.calls += 1
+                if record.purpose == "judge":
+                    self._judge_calls.add((record.episode_id, record.episode_attempt, record.call))
+            case records.Reply():
+                self._add_tokens(record)
+            case records.Result() if record.status != "stopped" and self.is_pending(record.episode_id):
+                self._voids[record.episode_id] += record.status == "void"
+                if record.status != "void" or self._voids[record.episode_id] >= records.MAX_VOID_TRIES:
+                    self._done.add(record.episode_id)
+                    del self.attempts[record.episode_id], self._voids[record.episode_id]
+
+    def is_pending(self, episode_id: str) -> bool:
+        return episode_id not in self._done
+
+    @property
+    def progress(self) -> Progress:
+        return Progress(len(self._done), len(self._arms), self.calls, self.spend_usd)
+
+    @property
+    def spend_usd(self) -> float | None:
+        """What is known of it. This steers the budget only: the marts price the calls themselves."""
+        priced = [
+            tokens * price / 1e6
+            for (payer, kind), tokens in self._tokens.items()
+            if (price := _price(self._prices[payer], kind)) is not None
+        ]
+        return sum(priced) if priced else None
+
+    def _add_tokens(self, reply: records.Reply) -> None:
+        payer = self._arms[reply.episode_id]
+        if (reply.episode_id, reply.episode_attempt, reply.call) in self._judge_calls:
+            payer = JUDGE
+        if reply.input_tokens is None or reply.output_tokens is None:
+            self.unmetered[payer] += reply.http_status in _ANSWERED and reply.outcome not in records.PROVIDER_FAULTS
+            return
+        cached, written = reply.cached_input_tokens or 0, reply.cache_write_tokens or 0
+        self._tokens[payer, "input"] += max(0, reply.input_tokens - cached - written)
+        self._tokens[payer, "cached_input"] += cached
+        self._tokens[payer, "cache_write"] += written
+        self._tokens[payer, "output"] += reply.output_tokens
+
+
+def _price(prices: records.Prices, kind: str) -> float | None:
+    price: float | None = getattr(prices, f"{kind}_price")
+    return prices.input_price if price is None else price

@@ -1,0 +1,87 @@
+"""A benchmark, as lines of the raw log."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from importlib.metadata import version
+
+from exectax import records
+from exectax.agent.workplace import canonical
+from exectax.llm.prices import prices_of
+from exectax.llm.routes import provider_of
+from exectax.runner.episodes import all_episodes_of
+from exectax.specs.benchmark import Arm
+from exectax.specs.identity import arm_identity, run_identity, task_identity
+from exectax.specs.loading import LoadedBenchmark
+from exectax.specs.suite import Task
+
+
+def settings_lines(benchmark: LoadedBenchmark, run_id: str, started_at: datetime) -> Iterator[records.Record]:
+    """Written again at each resume, because budgets, prices and needs may change."""
+    spec, now = benchmark.spec, records.now()
+    yield records.Run(
+        run_id=run_id,
+        logged_at=now,
+        started_at=started_at,
+        benchmark=spec.name,
+        identity=run_identity(benchmark),
+        exectax_version=version("exectax"),
+        **spec.model_dump(include={"seed", "min_scored", "budget_usd", "publish_to", "keep_releases"}),
+        **spec.needs.model_dump(),
+        **(spec.rates.model_dump() if spec.rates else {}),
+    )
+    if spec.judge:
+        yield records.Judge(run_id=run_id, logged_at=now, model=spec.judge.model, **prices_of(spec.judge).model_dump())
+    for arm in spec.arms:
+        yield records.Arm(
+            run_id=run_id,
+            logged_at=now,
+            arm=arm.name,
+            identity=arm_identity(arm),
+            model=arm.model,
+            provider=provider_of(arm),
+            output_mode=None if arm.command else arm.output,
+            parser=None if arm.command else arm.parser,
+            reply_shape=None if arm.command else arm.reply,
+            guards=arm.guards,
+            team_size=None if arm.command else arm.team or 1,
+            harness="command" if arm.command else "exectax",
+            spec=arm.model_dump(mode="json", exclude_defaults=True),
+            **prices_of(arm).model_dump(),
+        )
+
+
+def task_lines(benchmark: LoadedBenchmark, run_id: str) -> Iterator[records.Record]:
+    for suite in benchmark.suites:
+        fields = suite.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude={"tasks"})
+        yield records.Suite(run_id=run_id, suite=suite.name, spec=fields)
+        for task in suite.tasks:
+            yield records.Task(
+                run_id=run_id,
+                suite=suite.name,
+                task_id=task.id,
+                identity=task_identity(task),
+                **task.model_dump(include={"goal", "family", "site", "depth", "tags"}),
+                milestones=len(task.milestones) or None,
+                reference=_needed_actions(task),
+                spec=task.model_dump(mode="json", by_alias=True, exclude_defaults=True),
+            )
+
+
+def episode_lines(benchmark: LoadedBenchmark, run_id: str, arm: Arm) -> Iterator[records.Record]:
+    for planned in all_episodes_of(benchmark.spec, benchmark.suites, arm, run_id):
+        yield records.Episode(
+            run_id=run_id,
+            episode_id=planned.episode_id,
+            arm=arm.name,
+            suite=planned.suite.name,
+            task_id=planned.task.id,
+            condition=planned.condition,
+            trial=planned.trial,
+            concurrency=planned.concurrency,
+        )
+
+
+def _needed_actions(task: Task) -> list[records.ReferenceStep] | None:
+    if task.reference is None:
+        return None
+    return [records.ReferenceStep(action=s.action, arguments=canonical(s.arguments)) for s in task.reference[:-1]]

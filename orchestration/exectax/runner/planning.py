@@ -1,0 +1,115 @@
+"""Decides which run a benchmark belongs to, and writes its plan before the first call."""
+
+import json
+from dataclasses import dataclass
+from itertools import chain, count
+
+from filelock import FileLock
+from pydantic import TypeAdapter, ValidationError
+
+from exectax import records
+from exectax.errors import InputError
+from exectax.home import Home
+from exectax.rawlog import log_files, read_file, write_whole
+from exectax.runner.ledger import Ledger
+from exectax.runner.plan_lines import episode_lines, settings_lines, task_lines
+from exectax.specs.fields import Name
+from exectax.specs.identity import arm_identity, run_identity
+from exectax.specs.loading import LoadedBenchmark
+
+
+@dataclass(frozen=True)
+class Plan:
+    run_id: str
+    is_resumed: bool
+    episodes: int
+    pending: int
+
+
+@dataclass(frozen=True)
+class _Stored:
+    run: records.Run
+    arms: dict[str, str]
+    """Identities by name."""
+
+
+def plan_run(home: Home, benchmark: LoadedBenchmark, name: str | None = None, new: bool = False) -> Plan:
+    """The named run; else this spec's unfinished one, unless `new`; else a new one."""
+    identity = run_identity(benchmark)
+    arms = {arm.name: arm_identity(arm) for arm in benchmark.spec.arms}
+    with FileLock(home.work / "plan.lock"):
+        if name is None:
+            name = (None if new else _unfinished_run(home, identity, arms)) or _fresh_name(home, benchmark.spec.name)
+        stored = _stored(home, _checked(name))
+        if stored:
+            _refuse_changes(stored, identity, arms, new)
+        lines = settings_lines(benchmark, name, stored.run.started_at if stored else records.now())
+        if not stored:
+            lines = chain(lines, task_lines(benchmark, name))
+        added = [arm for arm in benchmark.spec.arms if not stored or arm.name not in stored.arms]
+        write_whole(home.raw / name, chain(lines, *(episode_lines(benchmark, name, arm) for arm in added)))
+    progress = Ledger(home.raw / name).progress
+    return Plan(name, stored is not None, progress.episodes, progress.episodes - progress.episodes_done)
+
+
+def _checked(name: str) -> str:
+    try:
+        return TypeAdapter(Name).validate_python(name)
+    except ValidationError:
+        raise InputError(f"{name!r} can't name a run: use up to 64 letters, digits, dots, _ and -.") from None
+
+
+def _fresh_name(home: Home, benchmark: str) -> str:
+    stem = f"{benchmark[:44]}-{records.now():%Y%m%d-%H%M%S}"
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(name for name in names if not (home.raw / name).exists())
+
+
+def _stored(home: Home, run_id: str) -> _Stored | None:
+    run, arms = None, {}
+    for path in log_files(home.raw / run_id):
+        # Settings open their file, so no file is read past its first other line.
+        for record, _ in read_file(path):
+            if isinstance(record, records.Run):
+                run = record
+            elif isinstance(record, records.Arm):
+                arms[record.arm] = record.identity
+            elif not isinstance(record, records.Judge):
+                break
+    return _Stored(run, arms) if run else None
+
+
+def _unfinished_run(home: Home, identity: str, arms: dict[str, str]) -> str | None:
+    """Only the spec's newest run is a candidate: one that a newer run replaced stays as it is."""
+    runs = [stored for folder in home.raw.glob("*/") if (stored := _stored(home, folder.name))]
+    same = [stored.run for stored in runs if stored.run.identity == identity and stored.arms == arms]
+    if not same:
+        return None
+    run_id = max(same, key=lambda run: run.started_at).run_id
+    progress = Ledger(home.raw / run_id).progress
+    return run_id if progress.episodes_done < progress.episodes or not _is_published(home, run_id) else None
+
+
+def _is_published(home: Home, run_id: str) -> bool:
+    """A run that was cut off after its last episode must not be paid for again."""
+    try:
+        shipped = json.loads((home.latest / "manifest.json").read_bytes())["logs"]
+    except FileNotFoundError:
+        return False
+    return all(f"{run_id}/{path.name}" in shipped for path in log_files(home.raw / run_id))
+
+
+def _refuse_changes(stored: _Stored, identity: str, arms: dict[str, str], new: bool) -> None:
+    name = stored.run.run_id
+    if new:
+        raise InputError(f"A run named {name} exists. Choose another name, or leave out --new to resume it.")
+    if stored.run.identity != identity:
+        raise InputError(
+            f"The run {name} was made from other suites, tasks, trials, conditions or seed, and results of different "
+            "specs are never mixed. Choose another name, or restore the spec."
+        )
+    if changed := [arm for arm in arms if stored.arms.get(arm, arms[arm]) != arms[arm]]:
+        raise InputError(
+            f"The arm {changed[0]} has changed since the run {name} began. Rename the arm to add it to that run, "
+            "or choose another name for the run."
+        )

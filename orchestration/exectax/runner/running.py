@@ -1,0 +1,80 @@
+"""Runs a planned run's pending episodes."""
+
+import asyncio
+import os
+from collections.abc import Callable, Collection
+from contextlib import AsyncExitStack
+
+from exectax.environments.opening import Environments
+from exectax.errors import explained_writes
+from exectax.home import Home
+from exectax.llm.routes import key_variable
+from exectax.rawlog import LogWriter
+from exectax.runner.arm import ArmRunner
+from exectax.runner.ledger import JUDGE, Ledger, Progress
+from exectax.runner.workspace import Workspace
+from exectax.specs.benchmark import LOCAL
+from exectax.specs.loading import LoadedBenchmark
+
+__all__ = ["Progress", "run_episodes"]
+
+# Anything shorter is a placeholder for a server that wants no key, and hiding it would mangle ordinary text.
+_SHORTEST_KEY = 8
+
+
+def run_episodes(
+    home: Home,
+    benchmark: LoadedBenchmark,
+    run_id: str,
+    *,
+    arms: Collection[str] | None = None,
+    suite: str | None = None,
+    share: tuple[int, int] = (0, 1),
+    on_progress: Callable[[Progress], None] | None = None,
+) -> dict[str, str]:
+    """Returns the arms that were stopped, and why. `share` is this process's index, and the number of processes."""
+    locks = home.work / "locks" / run_id
+    with explained_writes(locks):
+        locks.mkdir(parents=True, exist_ok=True)
+    with LogWriter(home.raw / run_id, _keys(benchmark)) as log:
+        ledger = Ledger(log.folder, log.paths)
+        workspace = Workspace(benchmark.spec, run_id, log, ledger, locks, Environments(), share, on_progress)
+        suites = [each for each in benchmark.suites if suite in (None, each.name)]
+        chosen = [arm for arm in benchmark.spec.arms if arms is None or arm.name in arms]
+        try:
+            return asyncio.run(_run_arms(workspace, [ArmRunner(workspace, arm, suites) for arm in chosen]))
+        except BaseExceptionGroup as group:
+            raise _first_cause(group) from None
+
+
+async def _run_arms(workspace: Workspace, runners: list[ArmRunner]) -> dict[str, str]:
+    stopped = {}
+
+    async def run(runner: ArmRunner) -> None:
+        if reason := await runner.run():
+            stopped[runner.arm.name] = reason
+
+    async with AsyncExitStack() as stack:
+        await stack.enter_async_context(workspace.environments)
+        if judge := workspace.spec.judge:
+            workspace.judge = await stack.enter_async_context(workspace.connect(JUDGE, judge))
+        local = [runner for runner in runners if runner.arm.model.startswith(LOCAL)]
+        async with asyncio.TaskGroup() as group:
+            for runner in runners:
+                if runner not in local:
+                    group.create_task(run(runner))
+        # A local model takes the whole machine: anything beside it would spoil both arms' latency.
+        for runner in local:
+            await run(runner)
+    return stopped
+
+
+def _keys(benchmark: LoadedBenchmark) -> list[str]:
+    spec = benchmark.spec
+    names = [key_variable(endpoint) for endpoint in (*spec.arms, spec.judge) if endpoint]
+    names += [suite.mcp.api_key_env for suite in benchmark.suites if suite.mcp]
+    return [key for name in names if name and len(key := os.environ.get(name, "").strip()) >= _SHORTEST_KEY]
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    return _first_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -1,0 +1,74 @@
+"""What the arms in one process share: the run's log, its ledger and budget, and the environments."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from exectax.agent.connection import Connection
+from exectax.agent.ending import CutShort
+from exectax.agent.journal import Journal
+from exectax.environments.opening import Environments
+from exectax.errors import explained_writes
+from exectax.llm import local
+from exectax.llm.client import Client
+from exectax.rawlog import LogWriter
+from exectax.records import Record, digest
+from exectax.runner.ledger import Ledger, Progress
+from exectax.runner.sharing import wait_for_turn
+from exectax.specs.benchmark import Benchmark, Endpoint
+
+
+@dataclass
+class Workspace:
+    spec: Benchmark
+    run_id: str
+    log: LogWriter
+    ledger: Ledger
+    locks: Path
+    environments: Environments
+    share: tuple[int, int]
+    on_progress: Callable[[Progress], None] | None
+    judge: Connection | None = None
+
+    def write(self, record: Record) -> None:
+        self.log.write(record)
+        self.ledger.add(record)
+        if self.on_progress and record.type in ("reply", "result"):
+            self.on_progress(self.ledger.progress)
+
+    def journal(self, episode_id: str) -> Journal:
+        attempt = self.ledger.attempts[episode_id] + 1
+
+        def keep_screenshot(step: int, picture: bytes) -> str:
+            path = self.log.folder / "screenshots" / f"{episode_id}-{attempt}-{step}.png"
+            with explained_writes(path.parent):
+                path.parent.mkdir(exist_ok=True)
+                path.write_bytes(picture)
+            return str(path.relative_to(self.log.folder))
+
+        keep = keep_screenshot if self.spec.screenshots else None
+        return Journal({"episode_id": episode_id, "episode_attempt": attempt}, self.write, keep)
+
+    def enforce_budget(self) -> None:
+        if self.ledger.budget_usd is None:
+            return
+        self.ledger.refresh()
+        if (self.ledger.spend_usd or 0) >= (self.ledger.budget_usd or float("inf")):
+            raise CutShort("budget_spent", f"the budget of ${self.ledger.budget_usd:g} is spent. Raise it to go on")
+
+    @asynccontextmanager
+    async def connect(self, payer: str, endpoint: Endpoint) -> AsyncIterator[Connection]:
+        unmetered_before = self.ledger.unmetered[payer]
+
+        async def admit() -> None:
+            if endpoint.requests_per_minute:
+                await wait_for_turn(self.locks / f"{digest(payer)}.turn", endpoint.requests_per_minute)
+            self.enforce_budget()
+            if self.ledger.budget_usd and self.ledger.unmetered[payer] > unmetered_before:
+                connection.stop_reason = f"{endpoint.model} answered without usage, so the budget can't be kept"
+
+        with local.serve(endpoint) as served:
+            async with Client(served) as client:
+                connection = Connection(served, client, admit)
+                yield connection
