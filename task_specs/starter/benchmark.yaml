@@ -1,0 +1,36 @@
+# yaml-language-server: $schema=./schemas/benchmark.schema.json
+#
+#   exectax check benchmark.yaml    validates this file and estimates the spend, with no model call
+#   exectax run benchmark.yaml      runs it and prints the scorecard
+name: starter
+suites: [./support.yaml]    # files beside this one, or bundled suites such as web and tools
+trials: 1                   # tries per task; several give pass^k
+# conditions: [clean, flaky]
+# budget_usd: 5
+
+# An arm is one thing to compare: a model, its provider and the harness round it.
+arms:
+  # These two need no key. The model is tiny (a 270 MB download): it shows the pipeline, not what agents can do.
+  - name: local-prompt
+    model: local/HuggingFaceTB/SmolLM2-135M-Instruct
+    output: prompt          # prompt | json_object | json_schema | tools
+    temperature: 0
+    concurrency: 1
+    price: {input: 0.02, output: 0.08, illustrative: true}    # USD per million tokens
+  - name: local-schema
+    model: local/HuggingFaceTB/SmolLM2-135M-Instruct
+    output: json_schema
+    temperature: 0
+    concurrency: 1
+    price: {input: 0.02, output: 0.08, illustrative: true}
+
+  # Keys go in the environment or in .env, never in this file.
+  # - name: openai
+  #   model: openai/gpt-5.4-mini          # reads OPENAI_API_KEY; priced from litellm's table
+  # - name: anthropic
+  #   model: anthropic/claude-haiku-4-5   # reads ANTHROPIC_API_KEY
+  # - name: own-server
+  #   model: openai/my-model              # any server that speaks OpenAI's API
+  #   api_base: https://llm.example.com/v1
+  #   api_key_env: MY_KEY                 # the variable's name
+  #   price: {input: 0.60, output: 3.00}
