@@ -1,11 +1,16 @@
 """Measures what poor execution costs an AI agent. The names in `__all__` are the whole public Python API."""
 
 import os
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from exectax.errors import ToolError
 from exectax.evidence import Evidence
 
-__all__ = ["Evidence", "ToolError"]
+if TYPE_CHECKING:
+    from dagster import Definitions
+
+__all__ = ["Evidence", "ToolError", "definitions"]
 
 # These libraries call out by default, and read their switches when they are imported.
 os.environ.update(
@@ -16,3 +21,12 @@ os.environ.update(
     DAGSTER_DISABLE_TELEMETRY="1",
     HF_HUB_DISABLE_TELEMETRY="1",
 )
+
+
+def definitions(benchmark: str | Path, home: str | Path) -> "Definitions":
+    """The assets, jobs and schedule of a benchmark file or preset, for a Dagster deployment of your own."""
+    from exectax.defs.graph import benchmark_definitions
+    from exectax.home import Home
+    from exectax.specs.loading import load_benchmark
+
+    return benchmark_definitions(load_benchmark(benchmark), Home(Path(home).expanduser().resolve()))

@@ -1,0 +1,40 @@
+"""The `exectax` command. Each module imports its heavy libraries when its command runs, so that the rest start fast."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from exectax.cli import check, init, publish, query, run, ui
+from exectax.cli.terminal import complain
+from exectax.errors import ExectaxError
+
+# Typer's own tracebacks can show local variables, and so keys.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (init.init, check.check, run.run, publish.publish, query.query, ui.ui):
+    app.command()(command)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"exectax {version('exectax')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _exectax(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find out which model, provider and harness finishes your agent's tasks at the lowest real cost."""
+
+
+def main() -> None:
+    try:
+        app()
+    except ExectaxError as error:
+        complain(str(error))
+        sys.exit(error.exit_status)

@@ -1,0 +1,24 @@
+"""`exectax publish`"""
+
+from pathlib import Path
+
+from exectax.cli.options import DEFAULT_HOME, HomeOption, load_keys, open_home
+from exectax.cli.terminal import error_console, say
+from exectax.errors import InputError
+from exectax.home import Home
+
+
+def publish(home: HomeOption = DEFAULT_HOME) -> None:
+    """Build the marts from the raw logs, validate them and make a release. No model is called."""
+    publish_home(open_home(home))
+
+
+def publish_home(home: Home) -> None:
+    if not any(home.raw.glob("*/*.jsonl")):
+        raise InputError(f"There are no raw logs in {home.raw}. Run a benchmark first, or name another --home.")
+    load_keys(Path())
+    with error_console.status("Building and validating the marts"):
+        from exectax.defs.launching import launch_publish
+
+        outcome = launch_publish(home)
+    say(f"Release: {outcome.release}")

@@ -1,0 +1,36 @@
+"""`exectax query`"""
+
+from typing import Annotated
+
+import typer
+
+from exectax.cli import rows
+from exectax.cli.options import DEFAULT_HOME, HomeOption, open_home
+from exectax.errors import InputError
+
+
+def query(
+    sql: Annotated[str, typer.Argument(help="DuckDB SQL, such as 'from scorecard' or 'show tables'.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON array of objects.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    home: HomeOption = DEFAULT_HOME,
+) -> None:
+    """Run SQL on the latest release, read-only."""
+    import duckdb
+
+    from exectax.release.reading import open_latest
+
+    if as_json and as_csv:
+        raise InputError("Choose one of --json and --csv.")
+    write = rows.write_json if as_json else rows.write_csv if as_csv else rows.write_table
+    with open_latest(open_home(home)) as release:
+        try:
+            result = release.sql(sql)
+            if result is None:
+                raise InputError("That SQL returns no rows. Try: exectax query 'show tables'")
+            # Selecting again numbers repeated column names, which would overwrite each other in JSON.
+            result = result.select("*")
+            batches = iter(lambda: result.fetchmany(1000), [])
+            write(result.columns, (row for batch in batches for row in batch))
+        except duckdb.Error as error:
+            raise InputError(str(error)) from error

@@ -1,0 +1,75 @@
+"""`exectax run`"""
+
+import shlex
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from exectax.cli.options import (
+    DEFAULT_BENCHMARK,
+    DEFAULT_HOME,
+    BenchmarkArgument,
+    HomeOption,
+    open_benchmark,
+    open_home,
+)
+from exectax.cli.scorecard import print_scorecard
+from exectax.cli.terminal import complain, say
+
+if TYPE_CHECKING:
+    from exectax.defs.launching import Outcome
+
+INTERRUPTED = 130
+
+
+def run(
+    benchmark: BenchmarkArgument = DEFAULT_BENCHMARK,
+    name: Annotated[
+        str | None, typer.Option("--run", metavar="NAME", help="Start or resume the run of this name.")
+    ] = None,
+    new: Annotated[bool, typer.Option("--new", help="Start a new run even if one is unfinished.")] = False,
+    home: HomeOption = DEFAULT_HOME,
+) -> None:
+    """Run the episodes, publish a release and print the scorecard. An unfinished run of the same spec is resumed."""
+    from exectax.runner.planning import plan_run
+    from exectax.runner.preflight import preflight
+
+    loaded, data = open_benchmark(benchmark), open_home(home)
+    preflight(loaded)
+    plan = plan_run(data, loaded, name=name, new=new)
+    resume = shlex.join(
+        ["exectax", "run", benchmark, "--run", plan.run_id, *([] if home == DEFAULT_HOME else ["--home", str(home)])]
+    )
+    try:
+        if plan.is_resumed:
+            say(f"Resuming run {plan.run_id}: {plan.pending:,} of {plan.episodes:,} episodes are left.")
+        else:
+            say(f"Starting run {plan.run_id}: {plan.episodes:,} episodes.")
+        from exectax.cli.progress import showing_progress
+        from exectax.defs.launching import launch_run
+
+        with showing_progress(data, plan):
+            outcome = launch_run(loaded, data, plan.run_id)
+    except KeyboardInterrupt:
+        complain(f"Interrupted. Finished episodes are kept. To resume:\n  {resume}")
+        sys.exit(INTERRUPTED)
+    _report(outcome, plan.run_id, resume)
+
+
+def _report(outcome: "Outcome", run_id: str, resume: str) -> None:
+    from exectax.defs.headlines import read_headlines
+
+    headlines = read_headlines(outcome.release, run_id)
+    say()
+    if headlines.scorecard:
+        print_scorecard(headlines.scorecard)
+    for arm, reason in outcome.stopped.items():
+        say(f"Stopped: {arm}: {reason}", "yellow")
+    for arm, reason in headlines.withheld.items():
+        say(f"Withheld: {arm}: {reason}", "yellow")
+    if outcome.stopped:
+        say(f"To run only what is missing:\n  {resume}")
+    say(f"Release: {outcome.release}")
+    if headlines.withheld:
+        sys.exit(1)

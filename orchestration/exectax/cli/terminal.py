@@ -1,0 +1,24 @@
+"""Prints text from users, models and pages as text: never as markup or as a command to the terminal."""
+
+import re
+
+from rich.console import Console
+
+# Control characters but tab and newline, the marks that reorder a line, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+console = Console(markup=False, emoji=False, highlight=False)
+error_console = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    """Long lines are left to the terminal to wrap, so that a path can be copied whole."""
+    console.print(printable(text), style=style, soft_wrap=True)
+
+
+def complain(text: str) -> None:
+    error_console.print(printable(text), style="red", soft_wrap=True)

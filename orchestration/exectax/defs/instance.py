@@ -1,0 +1,42 @@
+"""The Dagster instance that the commands and the UI share."""
+
+from pathlib import Path
+
+import dagster as dg
+from filelock import FileLock
+
+from exectax.errors import StorageError
+from exectax.home import Home
+
+_SETTINGS = """\
+# Dagster's settings for this home. exectax writes this file only when it is missing.
+telemetry:
+  enabled: false
+nux:
+  enabled: false
+# What tools and agents print may hold a key, so it isn't kept.
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
+# No limit: a command that was killed would count against it for ever.
+concurrency:
+  runs:
+    max_concurrent_runs: -1
+"""
+
+
+def instance_folder(home: Home) -> Path:
+    return home.root / "dagster"
+
+
+def open_instance(home: Home) -> dg.DagsterInstance:
+    folder = instance_folder(home)
+    settings = folder / "dagster.yaml"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "setup.lock"):  # the first to open an instance creates its databases
+            if not settings.exists():
+                settings.write_text(_SETTINGS)
+            return dg.DagsterInstance.from_config(str(folder))
+    except OSError as error:
+        raise StorageError(f"Can't write to {folder}: {error.strerror}.") from error

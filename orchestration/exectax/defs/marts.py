@@ -1,0 +1,90 @@
+"""The dbt project's models and tests, as assets and checks."""
+
+import io
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import redirect_stdout
+from importlib.metadata import version
+from typing import Any
+
+import dagster as dg
+from dagster_dbt import DagsterDbtTranslator, DbtCliInvocation, dbt_assets
+from packaging.version import Version
+
+from exectax.errors import ExectaxError
+from exectax.home import TRANSFORMS, Home
+from exectax.release import dbt
+from exectax.release.build_check import require_passed_build
+from exectax.release.project import read_project
+from exectax.release.warehouse import open_warehouse
+
+MARTS_GROUP = "marts"
+
+
+class _GroupedByFolder(DagsterDbtTranslator):
+    def get_group_name(self, dbt_resource_props: Mapping[str, Any]) -> str:
+        return str(dbt_resource_props["fqn"][1])
+
+
+class Transforms:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._translator = _GroupedByFolder()
+        self._manifest = json.loads(dbt.manifest_path(home).read_bytes())
+
+        @dbt_assets(manifest=self._manifest, dagster_dbt_translator=self._translator)
+        def project() -> Iterator[object]:
+            """Never run: `build` runs inside the step that holds the publishing lock."""
+            yield from ()
+
+        self.models = list(project.specs)
+        self.tests = list(project.check_specs)
+        self.sources = [
+            dg.AssetSpec(self._translator.get_asset_key(source), description=source["description"])
+            for source in self._manifest["sources"].values()
+        ]
+
+    def build(self, context: dg.AssetExecutionContext) -> Iterator[object]:
+        """Runs the selected models and tests, if any."""
+        names = [model.key.path[-1] for model in self.models if model.key in context.selected_asset_keys]
+        names += [test.name for test in self.tests if test.key in context.selected_asset_check_keys]
+        if not names:
+            return
+        results = dbt.target_path(self._home) / "run_results.json"
+        results.unlink(missing_ok=True)
+        invocation = self._start(context, [] if len(names) == len(self.models + self.tests) else ["--select", *names])
+        try:
+            with redirect_stdout(io.StringIO()) as output:
+                yield from invocation.stream()
+        finally:  # dbt must not outlive the lock
+            invocation.process.kill()
+            invocation.process.wait()
+        dbt.record_build(self._home, results)
+        if not invocation.is_successful():
+            if results.exists():  # the gate says it better than dbt does: with the failing rows
+                with open_warehouse(self._home) as connection:
+                    require_passed_build(connection, read_project(dbt.manifest_path(self._home)))
+            raise ExectaxError(f"Nothing was published: dbt failed.\n{output.getvalue()}")
+
+    def _start(self, context: dg.AssetExecutionContext, selection: list[str]) -> DbtCliInvocation:
+        # DbtCliResource would first run `dbt --version`, which asks the package index, then load an unused adapter.
+        return DbtCliInvocation.run(
+            args=[
+                str(dbt.dbt_executable()),
+                *dbt.BUILD_ARGUMENTS,
+                "--log-format",
+                "json",
+                "--no-use-colors",
+                *selection,
+            ],
+            env=os.environ | dbt.dbt_environment(self._home) | {"PYTHONUNBUFFERED": "1"},
+            manifest=self._manifest,
+            dagster_dbt_translator=self._translator,
+            project_dir=TRANSFORMS,
+            target_path=dbt.target_path(self._home),
+            raise_on_error=False,
+            context=context,
+            adapter=None,
+            cli_version=Version(version("dbt-core")),
+        )
