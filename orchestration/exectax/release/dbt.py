@@ -7,19 +7,19 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from exectax.errors import ExectaxError
+from exectax.errors import ExectaxError, StorageError
 from exectax.home import TRANSFORMS, Home
 from exectax.records import digest
 from exectax.release.warehouse import insert, literal, open_warehouse, scalar, spill_path, warehouse_path
 
 BUILD_ARGUMENTS = ["build", "--exclude-resource-type", "unit_test"]
-_PARTIAL_PARSE = "partial_parse.msgpack"
 _PARSES_KEPT = 5
 
 
@@ -63,18 +63,17 @@ def manifest_path(home: Home) -> Path:
         parsed.touch()
         for old in sorted(parsed.parent.glob("*/"), key=lambda folder: folder.stat().st_mtime)[:-_PARSES_KEPT]:
             shutil.rmtree(old)
-        target_path(home).mkdir(parents=True, exist_ok=True)
-        shutil.copy(parsed / _PARTIAL_PARSE, target_path(home))
     return parsed / "manifest.json"
 
 
 def _cache(home: Home) -> Path:
-    shared = user_cache_path("exectax") / "dbt"
-    try:
-        shared.mkdir(parents=True, exist_ok=True)
-    except OSError:  # as in a container whose user has no folder
-        return home.work.absolute() / "dbt-parses"
-    return shared
+    """The user's cache, or the home where there is none to write to, as in many containers."""
+    for folder in (user_cache_path("exectax") / "dbt", home.work.absolute() / "dbt-parses"):
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    raise StorageError(f"Can't write to {home.work}.")
 
 
 def _parse(home: Home, parsed: Path) -> None:
@@ -85,7 +84,9 @@ def _parse(home: Home, parsed: Path) -> None:
         if parse.returncode:
             raise ExectaxError(f"dbt can't parse {TRANSFORMS}:\n{parse.stdout}{parse.stderr}")
         parsed.mkdir(exist_ok=True)
-        shutil.copy(Path(target, _PARTIAL_PARSE), parsed)
+        # This home's build can start from the parse. No other's can: dbt ties it to the warehouse's path.
+        target_path(home).mkdir(parents=True, exist_ok=True)
+        shutil.copy(Path(target, "partial_parse.msgpack"), target_path(home))
         Path(shutil.copy(Path(target, "manifest.json"), parsed / "manifest.partial")).rename(parsed / "manifest.json")
 
 

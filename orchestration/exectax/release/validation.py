@@ -51,7 +51,7 @@ class _Validator:
             if not any(e.expectation_type.startswith("expect_table_row_count") for e in suite.expectations):
                 yield "it is empty, and its suite states no row count"
             return
-        needed = {getattr(e, "column", None) for e in suite.expectations if not _may_be_unknown(e)}
+        needed = {getattr(e, "column", None) for e in suite.expectations if _needs_values(e)}
         for name, count in zip(types, known, strict=True):
             if name in needed and not count:
                 yield f"{name} is NULL in every row"
@@ -104,5 +104,6 @@ class _Validator:
         return f"{expected} could not run: {' '.join({e.get('exception_message') or '' for e in errors}).strip()}"
 
 
-def _may_be_unknown(expectation: Any) -> bool:
-    return bool((expectation.meta or {}).get("may_be_unknown") or getattr(expectation, "row_condition", None))
+def _needs_values(expectation: Any) -> bool:
+    is_excused = (expectation.meta or {}).get("may_be_unknown") or getattr(expectation, "row_condition", None)
+    return bool(_ROW_BY_ROW.match(expectation.expectation_type) and not is_excused)

@@ -1,0 +1,86 @@
+# The figures that a suite can name as {"$PARAMETER": "name"}: one query each, giving one number (NULL counts as 0).
+# `raw` holds the raw logs and `shipped` the exported marts. Prefer `raw`: it shares no fault with the dbt models.
+
+# What the plan implies.
+arms: select count(distinct (run_id, arm)) from raw.arm
+cells: select count(distinct (run_id, arm, suite, condition)) from raw.episode
+planned_episodes: select count(distinct episode_id) from raw.episode
+hostile_cells: |
+  select count(distinct (run_id, arm, suite, condition)) from raw.episode where condition not in ('clean', 'load')
+load_levels: select count(distinct (run_id, arm, suite, concurrency)) from raw.episode where condition = 'load'
+load_episodes: select count(distinct episode_id) from raw.episode where condition = 'load'
+cell_tasks: select count(distinct (run_id, arm, suite, condition, task_id)) from raw.episode
+cell_depths: |
+  select count(distinct (run_id, arm, suite, condition, depth))
+  from raw.episode inner join raw.task using (run_id, suite, task_id)
+  where depth is not null
+cell_trials: |
+  select sum(trials) from (
+      select max(trials) as trials from (
+          select run_id, arm, suite, condition, task_id, count(distinct episode_id) as trials
+          from raw.episode group by all
+      )
+      group by run_id, arm, suite, condition
+  )
+
+# What was logged.
+requests: select count(*) from raw.request
+actions: select count(*) from raw.step where step > 0
+failed_actions: select count(*) from raw.step where step > 0 and is_error
+input_tokens: select sum(input_tokens) from raw.reply
+output_tokens: select sum(output_tokens) from raw.reply
+productive_calls: |
+  select count(*) from raw.reply
+  anti join (from raw.request where purpose in ('judge', 'simulated_user')) using (episode_id, episode_attempt, call)
+  where outcome = 'ok'
+wasted_calls: |
+  select count(*) from raw.reply
+  anti join (from raw.request where purpose in ('judge', 'simulated_user')) using (episode_id, episode_attempt, call)
+  where outcome in (
+      'invalid_json', 'wrapped', 'schema_violation', 'unknown_action', 'no_action', 'truncated', 'malformed'
+  )
+arm_calls: select count(*) from raw.request where purpose not in ('judge', 'simulated_user')
+# The arms' calls, priced again from the logged tokens.
+arm_calls_usd: |
+  select sum(coalesce(stated_cost_usd, (
+      greatest(input_tokens - ifnull(cached_input_tokens, 0) - ifnull(cache_write_tokens, 0), 0)
+      * if(input_tokens is null, null, input_price)
+      + ifnull(cached_input_tokens, 0) * cached_input_price
+      + ifnull(cache_write_tokens, 0) * cache_write_price
+      + output_tokens * output_price
+  ) / 1e6))
+  from raw.reply
+  anti join (from raw.request where purpose in ('judge', 'simulated_user')) using (episode_id, episode_attempt, call)
+  inner join (select distinct episode_id, arm from raw.episode) using (episode_id)
+  inner join shipped.arms using (run_id, arm)
+
+# What other marts say.
+arm_input_tokens: select sum(input_tokens) from shipped.calls where is_arm_call
+arm_output_tokens: select sum(output_tokens) from shipped.calls where is_arm_call
+# The cost that an import states for a whole try stands for that of its calls.
+spend_usd: |
+  with stated as (from raw.result where stated_cost_usd is not null)
+  select sum(usd) from (
+      select cost_usd as usd from shipped.calls anti join stated using (episode_id, episode_attempt) where is_arm_call
+      union all
+      select stated_cost_usd from stated
+  )
+scored_episodes: select count(*) from shipped.episodes where is_scored
+successes: select count(*) from shipped.episodes where is_success
+successes_of_known_depth: select count(depth) from shipped.episodes where is_success
+answered_calls: select count(*) from shipped.calls where is_arm_call and is_answered
+answered_cells: select count(distinct (run_id, arm, suite, condition)) from shipped.calls where is_arm_call and is_answered
+timed_calls: select count(latency_ms) from shipped.calls where is_arm_call and is_answered
+ranked_arms: |
+  select count(distinct (run_id, arm)) from raw.episode
+  semi join (from shipped.run_quality where is_fit) using (run_id, arm)
+  where condition = 'clean'
+ranked_successes: |
+  select count(*) from shipped.episodes semi join (from shipped.run_quality where is_fit) using (run_id, arm)
+  where condition = 'clean' and is_success
+ranked_wasted_calls: |
+  select count(*) from shipped.calls semi join (from shipped.run_quality where is_fit) using (run_id, arm)
+  where condition = 'clean' and is_wasted
+ranked_spend_usd: |
+  select sum(cost_usd) from shipped.episodes semi join (from shipped.run_quality where is_fit) using (run_id, arm)
+  where condition = 'clean'
