@@ -1,0 +1,1 @@
+"""What the sites and their task families share."""
