@@ -14,7 +14,7 @@
 {%- endmacro %}
 
 {# The sum over the rows that meet a condition: NULL if too few of those have the value, or no row at all has. #}
-{% macro covered_sum(value, condition) -%}
+{% macro covered_sum(value, condition='true') -%}
     case
         when
             count({{ value }}) > 0

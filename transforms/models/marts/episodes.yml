@@ -17,22 +17,14 @@ models:
       - name: trial
         data_type: bigint
         description: Which repetition of the task, from 1.
-      - name: concurrency
-        data_type: bigint
-        description: Episodes run at once, under the condition `load`.
-      - name: family
-        data_type: varchar
-        description: The template that made the task.
+      - {name: concurrency, data_type: bigint, description: '{{ doc("concurrency") }}'}
+      - {name: family, data_type: varchar, description: '{{ doc("family") }}'}
       - name: cluster_id
         data_type: varchar
         description: >-
           What intervals treat as independent: the suite with the task's family, else with the task.
-      - name: site
-        data_type: varchar
-        description: The site that the task is on.
-      - name: depth
-        data_type: bigint
-        description: Actions that the task needs.
+      - {name: site, data_type: varchar, description: '{{ doc("site") }}'}
+      - {name: depth, data_type: bigint, description: '{{ doc("depth") }}'}
       - name: status
         data_type: varchar
         description: >-

@@ -21,9 +21,7 @@ models:
         description: Requests lost to rate limits, server errors, timeouts and dropped connections. These are not tax.
       - {name: retry_rate, data_type: double, description: '{{ doc("retry_rate") }}'}
       - {name: execution_tax, data_type: double, description: '{{ doc("execution_tax") }}'}
-      - name: wasted_tokens
-        data_type: bigint
-        description: Input and output tokens of wasted calls.
+      - {name: wasted_tokens, data_type: bigint, description: '{{ doc("wasted_tokens") }}'}
       - name: productive_tokens
         data_type: bigint
         description: Input and output tokens of productive calls.
@@ -39,9 +37,7 @@ models:
         data_type: double
         description: >-
           The tax in dollars: wasted / productive.
-      - name: wasted_time_s
-        data_type: double
-        description: Latency of wasted calls, summed.
+      - {name: wasted_time_s, data_type: double, description: '{{ doc("wasted_time_s") }}'}
       - name: productive_time_s
         data_type: double
         description: Latency of productive calls, summed.
@@ -52,9 +48,7 @@ models:
       - name: repaired_calls
         data_type: bigint
         description: Productive calls that the lenient parser saved.
-      - name: repairable_calls
-        data_type: bigint
-        description: Wasted calls that the lenient parser would have saved.
+      - {name: repairable_calls, data_type: bigint, description: '{{ doc("repairable_calls") }}'}
       - name: repairable_share
         data_type: double
         description: >-

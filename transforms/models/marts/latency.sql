@@ -3,7 +3,12 @@ with calls as (
     where is_arm_call and is_answered
 ),
 
-episodes as (select * from {{ ref('episodes') }}),
+episodes as (
+    select
+        *,
+        is_completed and duration_ms is not null as is_timed
+    from {{ ref('episodes') }}
+),
 
 per_call as (
     select
@@ -17,11 +22,11 @@ per_call as (
 per_episode as (
     select
         {{ cell() }},
-        count(duration_ms) filter (where is_completed) as timed_episodes,
-        {{ percentiles('episode', 'duration_ms', 'is_completed') }},
-        avg(duration_ms) filter (where is_completed) as mean_episode_ms,
-        {% for part in ('model', 'retry', 'backoff', 'environment', 'harness') %}
-            avg({{ part }}_ms) filter (where is_completed and duration_ms is not null) as mean_{{ part }}_ms,
+        count(*) filter (where is_timed) as timed_episodes,
+        {{ percentiles('episode', 'duration_ms', 'is_timed') }},
+        avg(duration_ms) filter (where is_timed) as mean_episode_ms,
+        {% for part in ('model_ms', 'retry_ms', 'backoff_ms', 'environment_ms', 'harness_ms') %}
+            {{ ratio(covered_sum(part, 'is_timed'), 'timed_episodes') }} as mean_{{ part }},
         {% endfor %}
     from episodes
     group by {{ cell() }}

@@ -16,17 +16,13 @@ models:
         description: Answered calls whose latency is known.
       - {name: call_p50_ms, data_type: double, description: '{{ doc("call_p50_ms") }}'}
       - {name: call_p95_ms, data_type: double, description: '{{ doc("call_p95_ms") }}'}
-      - name: call_p99_ms
-        data_type: double
-        description: 99th percentile of the latency of the calls that the model answered.
+      - {name: call_p99_ms, data_type: double, description: '{{ doc("call_p99_ms") }}'}
       - name: timed_episodes
         data_type: bigint
         description: Completed episodes whose duration is known.
       - {name: episode_p50_ms, data_type: double, description: '{{ doc("episode_p50_ms") }}'}
       - {name: episode_p95_ms, data_type: double, description: '{{ doc("episode_p95_ms") }}'}
-      - name: episode_p99_ms
-        data_type: double
-        description: 99th percentile of the duration of completed episodes.
+      - {name: episode_p99_ms, data_type: double, description: '{{ doc("episode_p99_ms") }}'}
       - name: mean_episode_ms
         data_type: double
         description: Mean duration of completed episodes.
