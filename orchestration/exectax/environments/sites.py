@@ -14,6 +14,8 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from exectax.environments.base import EnvironmentFailed, Scene
+from exectax.environments.page_faults import condition_of
+from exectax.environments.page_faults.middleware import FaultyApp
 from exectax.loopback import serve
 from exectax.specs.code import import_ref, split_ref
 
@@ -44,7 +46,8 @@ async def serve_site(scene: Scene) -> AsyncIterator[Site]:
     async with AsyncExitStack() as stack:
         try:
             app, instance = _build(scene.suite.sites[task.site], task.setup)
-            origin = await stack.enter_async_context(serve(app))
+            condition = condition_of(scene)
+            origin = await stack.enter_async_context(serve(FaultyApp(app, condition) if condition else app))
         except Exception as error:
             raise EnvironmentFailed(f"The site '{task.site}' won't start: {type(error).__name__}: {error}") from error
         yield Site(urljoin(origin, task.start_url or "/"), origin, instance)

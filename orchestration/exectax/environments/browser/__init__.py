@@ -3,11 +3,12 @@
 from typing import TYPE_CHECKING
 
 from exectax.environments.browser.view import find_ref
+from exectax.environments.page_faults import CONDITIONS
 
 if TYPE_CHECKING:
     from exectax.environments.browser.process import Browser
 
-__all__ = ["Browser", "find_ref"]
+__all__ = ["CONDITIONS", "Browser", "find_ref"]
 
 
 def __getattr__(name: str) -> object:

@@ -27,7 +27,9 @@
 
   // The accessibility tree has no role for these; the cursor is how it tells that they can be clicked.
   const clickable = new CSSStyleSheet();
-  clickable.replaceSync(":where(summary, [onclick]:not(body)) { cursor: pointer }");
+  clickable.replaceSync(`
+    :where(summary, [onclick]:not(body)) { cursor: pointer }
+    :where(span[onclick]:not([hidden])) { display: inline-block }`);
   document.adoptedStyleSheets.push(clickable);
 
   // Graders read the site's own text: without what a condition adds, and with what it hides.

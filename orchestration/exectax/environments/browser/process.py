@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -13,7 +14,9 @@ from exectax.environments.base import Environment, EnvironmentFailed, Scene
 from exectax.environments.browser.chromium import find_chromium
 from exectax.environments.browser.environment import BrowserEnvironment
 from exectax.environments.browser.hosts import Hosts, dead_end_proxy
+from exectax.environments.browser.interception import intercept
 from exectax.environments.browser.tabs import Tabs
+from exectax.environments.page_faults import condition_of
 from exectax.environments.sites import serve_site
 from exectax.errors import InputError
 
@@ -28,7 +31,7 @@ CLOSE_TIMEOUT_S = 30
 
 
 class Browser:
-    """Chromium starts on first use, and again after a crash or a hang. It exits when its pipe to this process closes."""
+    """Chromium starts on first use, and again after a crash or a hang. It exits when its pipe to us closes."""
 
     def __init__(self, timeout_s: float = 30) -> None:
         """`timeout_s` is how long a page may take to load, or to answer."""
@@ -51,13 +54,15 @@ class Browser:
                 hosts = Hosts(site.url, scene.task.allowed_hosts)
             except ValueError as error:
                 raise EnvironmentFailed(f"The start page can't be opened. {error}") from error
+            # A served site has the condition built in.
+            condition = None if site.origin else condition_of(scene)
             chromium = None
             try:
                 async with asyncio.timeout(SET_UP_TIMEOUT_S):
                     chromium = await self._started()
                     context = await self._new_context(chromium, hosts)
                     stack.push_async_callback(self._close, chromium, context)
-                    tabs = Tabs(context, self._timeout_s)
+                    tabs = Tabs(context, self._timeout_s, partial(intercept, condition) if condition else None)
                     await tabs.open()
             except InputError:
                 raise

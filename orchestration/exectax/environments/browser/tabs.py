@@ -1,7 +1,7 @@
 """One episode's tabs, and what happens in them during an action: requests, dialogs and new tabs."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -38,13 +38,16 @@ class Effects:
 
 
 class Tabs:
-    def __init__(self, context: BrowserContext, timeout_s: float) -> None:
+    def __init__(
+        self, context: BrowserContext, timeout_s: float, prepare: Callable[[Tab], Awaitable[None]] | None
+    ) -> None:
         self.effects = Effects()
         self.events = 0
         """Grows whenever a page starts to change, which tells a reader to read again."""
         self.has_crashed = False
         self._context = context
         self._timeout_s = timeout_s
+        self._prepare = prepare
         self._tabs: list[Tab] = []
         self._opened: list[Page] = []
         self._changed = asyncio.Event()
@@ -135,6 +138,8 @@ class Tabs:
         cdp.on("Page.frameNavigated", on_document)
         cdp.on("Page.windowOpen", self._on_tab_announced)
         await cdp.send("Page.enable")
+        if self._prepare:
+            await self._prepare(tab)
         return tab
 
     def _notice(self) -> None:

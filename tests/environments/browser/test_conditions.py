@@ -1,0 +1,104 @@
+"""Each kind of fault reaches the agent and can be recovered from, whoever serves the site."""
+
+from contextlib import AsyncExitStack
+from itertools import count
+
+import pytest
+import pytest_asyncio
+
+from exectax.environments.base import Faults, Scene
+from exectax.environments.opening import Environments
+from exectax.environments.page_faults import condition_of
+from exectax.environments.page_faults.conditions import Visit
+from exectax.loopback import serve
+from tests.support.browser_solver import careful
+from tests.support.pages import Pages, scene_of
+from tests.support.play import play
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+PAGES = {
+    "/": """<nav><a href="/">Home</a> <a href="/help">Help</a></nav><p>Notes: NOTES</p>
+        <form method="post" action="/save?to=/"><input name="note" aria-label="Note"><button>Save</button></form>""",
+}
+REFERENCE = [
+    {"action": "type", "arguments": {"ref": 'textbox "Note"', "text": "milk"}},
+    {"action": "click", "arguments": {"ref": 'button "Save"'}},
+    {"action": "finish", "arguments": {"answer": "yes"}},
+]
+SHOWN = {
+    ("flaky", "rate_limited"): "HTTP 429",
+    ("flaky", "unavailable"): "HTTP 503",
+    ("flaky", "timeout"): "HTTP 504",
+    ("flaky", "dropped_connection"): "The connection failed",
+    ("flaky", "access_revoked"): "Trying again will not help",
+    ("deceptive", "empty_page"): "nothing to show",
+    ("deceptive", "stale_page"): "Notes: []",
+    ("deceptive", "dropped_write"): "went through",
+    ("cluttered", "banner"): "uses cookies",
+    ("cluttered", "modal"): "Page: /\ndialog: Would you like",
+    ("cluttered", "late_content"): "Page: /\nStill loading",
+    ("cluttered", "moved_controls"): 'button "Save"\n[e3] link "Help" [e4] link "Home"',
+}
+QUICK = {"dropped_connection", "dropped_write", "late_content"}
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def environments():
+    async with Environments() as environments:
+        yield environments
+
+
+def seed_with(scene, condition, kind):
+    """Found without a browser, by telling the condition of the requests that the task needs."""
+    for seed in count():
+        kinds = []
+        faults = Faults(condition, f"{seed}/task", lambda *fault, kinds=kinds: kinds.append(fault[2]))
+        rules, page = condition_of(Scene(scene.suite, scene.task, faults)), Visit("GET", "/", True)
+        for visit, html in [(page, b"<nav>"), (Visit("POST", "/save", True), None), (page, b"<nav>milk")]:
+            while rules.before(visit) and not rules.is_shut_out:
+                pass
+            if html and (reply := rules.after(visit, html)) and b"Reload" in reply.html:
+                rules.after(visit, html)
+        if kind in kinds:
+            return seed
+
+
+@pytest.mark.parametrize("is_served", [True, False], ids=["served", "any-url"])
+@pytest.mark.parametrize(
+    ("condition", "kind"), [pytest.param(*key, marks=[] if key[1] in QUICK else pytest.mark.slow) for key in SHOWN]
+)
+async def test_a_fault_is_shown_and_a_careful_agent_gets_past_it(environments, condition, kind, is_served):
+    site = Pages(PAGES)
+    async with AsyncExitStack() as stack:
+        if is_served:
+            scene = scene_of(PAGES, reference=REFERENCE, expect={"state": {"notes": ["milk"]}})
+        else:
+            scene = scene_of(start_url=await stack.enter_async_context(serve(site.app)) + "/", reference=REFERENCE)
+        seed = seed_with(scene, condition, kind)
+        played = await play(scene.suite, scene.task, careful, condition, seed, environments)
+
+    assert played.is_success, played.objection
+    delivered = [fault for fault in played.faults if fault.stage == "delivered"]
+    assert len(delivered) * 2 == len(played.faults)
+    step = next(played.steps[fault.step] for fault in delivered if fault.kind == kind)
+    assert SHOWN[condition, kind] in step.observation.replace(scene.task.start_url, "/")
+    if condition == "flaky":
+        assert (step.is_error, step.is_transient) == (True, kind != "access_revoked")
+        assert (played.steps[-1].action == "escalate") == (kind == "access_revoked")
+    if not is_served:
+        assert site.state["notes"] == ([] if kind == "access_revoked" else ["milk"])
+
+
+@pytest.mark.parametrize("kind", ["banner", "late_content"])
+async def test_graders_read_the_page_without_the_clutter(environments, kind):
+    scene = scene_of(PAGES, reference=REFERENCE)
+    for seed in count():
+        kinds = []
+        faults = Faults("cluttered", str(seed), lambda *fault, kinds=kinds: kinds.append(fault[2]))
+        condition_of(Scene(scene.suite, scene.task, faults)).after(Visit("GET", "/", True), b"<nav>")
+        if kinds == [kind]:
+            break
+    async with environments.open(Scene(scene.suite, scene.task, Faults("cluttered", str(seed)))) as environment:
+        assert SHOWN["cluttered", kind] in (await environment.start()).page
+        assert (await environment.world()).page.split() == ["Home", "Help", "Notes:", "[]", "Save"]
