@@ -9,7 +9,7 @@ from exectax.home import Home
 
 
 def publish(home: HomeOption = DEFAULT_HOME) -> None:
-    """Build the marts from the raw logs, validate them and make a release. No model is called."""
+    """Make a release from the raw logs alone. The marts are built and validated, and no model is called."""
     publish_home(open_home(home))
 
 

@@ -49,7 +49,8 @@ def run(
         from exectax.cli.progress import showing_progress
         from exectax.defs.launching import launch_run
 
-        with showing_progress(data, plan):
+        is_illustrative = any(arm.price and arm.price.illustrative for arm in loaded.spec.arms)
+        with showing_progress(data, plan, is_illustrative):
             outcome = launch_run(loaded, data, plan.run_id)
     except KeyboardInterrupt:
         complain(f"Interrupted. Finished episodes are kept. To resume:\n  {resume}")

@@ -42,12 +42,19 @@ def episodes_asset(benchmark: LoadedBenchmark, suite: str, home: Home) -> dg.Ass
             """Runs pending episodes of all the selected arms at once. An arm that stops is noted, and fails nothing."""
             from exectax.runner.running import run_episodes
 
-            progress = ProgressFile(home, context)
             for run_id, arms in arms_by_run(context.partition_keys).items():
+                progress = ProgressFile(home, run_id)
                 with explained(), _plain_interrupts():
                     stopped = run_episodes(
-                        home, benchmark, run_id, arms=arms, suite=suite, share=(index, workers), on_progress=progress
+                        home,
+                        benchmark,
+                        run_id,
+                        arms=arms,
+                        suite=suite,
+                        share=(index, workers),
+                        on_progress=progress.update,
                     )
+                progress.flush()
                 for arm, reason in stopped.items():
                     context.log.warning(f"{arm} was stopped: {reason}")
                     note = {"arm": arm, "stopped": reason}

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import redirect_stdout
+from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
@@ -55,6 +56,7 @@ class Transforms:
         results.unlink(missing_ok=True)
         invocation = self._start(context, [] if len(names) == len(self.models + self.tests) else ["--select", *names])
         try:
+            import_module("exectax.release.validation")  # the gate's slow import fits into dbt's slow start
             with redirect_stdout(io.StringIO()) as output:
                 yield from invocation.stream()
         finally:  # dbt must not outlive the lock

@@ -1,0 +1,27 @@
+"""A small benchmark as a user would write it, for tests of the commands."""
+
+import yaml
+
+TOOLS = '''
+def order_status(order: int) -> str:
+    """Where an order is."""
+    return "shipped"
+'''
+
+
+def arm(name, provider, **fields):
+    price = {"input": 1, "output": 2}
+    return {"name": name, "model": f"openai/{name}", "api_base": provider.url, "price": price} | fields
+
+
+def write_benchmark(folder, arms, suites=("support",), **fields):
+    """Each suite has four tasks, and the answer to three of them is `shipped`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "tools.py").write_text(TOOLS)
+    answers = enumerate(["shipped", "shipped", "shipped", "lost"])
+    tasks = [{"id": f"order-{n}", "goal": f"Where is order {n}?", "expect": {"answer": text}} for n, text in answers]
+    for suite in suites:
+        (folder / f"{suite}.yaml").write_text(yaml.safe_dump({"name": suite, "tools": "./tools.py", "tasks": tasks}))
+    benchmark = {"name": "weekly", "suites": [f"./{suite}.yaml" for suite in suites], "arms": arms} | fields
+    (folder / "benchmark.yaml").write_text(yaml.safe_dump(benchmark))
+    return folder / "benchmark.yaml"
