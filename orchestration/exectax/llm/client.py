@@ -1,83 +1,75 @@
-"""Sends one request through litellm, and reports what became of it."""
+"""Sends one request through litellm's route, and reports what became of it."""
 
 import asyncio
 import json
-import logging
-import os
-import time
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any, Self
+from urllib.parse import quote
 
 import httpx
 
+from exectax.llm import translation
+from exectax.llm.arguments import litellm_arguments
+from exectax.llm.formats import reader_for
+from exectax.llm.formats.values import decode
 from exectax.llm.replies import Exchange
-from exectax.llm.routes import RESERVED, api_key, key_variable, provider_of
-from exectax.llm.transport import Call, Connections, OneRequest, Settled, current_call, tls_context
+from exectax.llm.routes import TESTED_ROUTES, api_key, provider_of
+from exectax.llm.transport import Connections, tls_context
 from exectax.records import Message
 from exectax.specs.benchmark import Endpoint
 
-_NO_KEY = "no-key"
+_KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
+# Anything shorter is a placeholder such as "none", and hiding it would garble replies.
 _MIN_KEY_CHARS = 8
-_REHEARSED = ("openai", "anthropic", "gemini", "fireworks_ai", "groq", "openrouter", "ollama_chat")
-
-
-@cache
-def _litellm() -> Any:
-    # Sends OpenAI-compatible routes through the same HTTP handler as the others, not through OpenAI's SDK.
-    os.environ["EXPERIMENTAL_OPENAI_BASE_LLM_HTTP_HANDLER"] = "True"
-    os.environ["LITELLM_MODE"] = "PRODUCTION"  # otherwise it loads any .env that it finds above its own folder
-    import litellm
-
-    litellm.suppress_debug_info = True
-    logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
-    return litellm
 
 
 class Client:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
-        self._key = api_key(endpoint)
+        self._route = provider_of(endpoint)
         self._connections = Connections()
 
     async def __aenter__(self) -> Self:
-        _litellm()
-        from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler
-
-        self._handler = AsyncHTTPHandler(client=httpx.AsyncClient(transport=OneRequest(), trust_env=False))
+        translation.load()
         tls_context()
-        if provider_of(self.endpoint) in _REHEARSED:  # a route's first call takes a second
-            await self._attempt([{"role": "user", "content": "Hello"}], {}, Call("", self.endpoint.timeout_s, None))
+        if self._route in TESTED_ROUTES:  # a route's first request takes a second to write; this one is never sent
+            self._write([{"role": "user", "content": "Hello"}], {})
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._connections.close()
 
     async def send(self, messages: Sequence[Message], params: dict[str, Any], call_id: str) -> Exchange:
-        """Makes at most one request. Raises nothing but cancellation."""
-        exchange = await self._attempt(messages, params, Call(call_id, self.endpoint.timeout_s, self._connections))
-        return replace(exchange, body=self._hidden(exchange.body), problem=self._hidden(exchange.problem))
+        """Makes at most one request, and raises nothing but cancellation. The endpoint's settings win over `params`."""
+        keys = [api_key(self.endpoint) or ""]
+        request = await asyncio.to_thread(self._write, messages, params)
+        if isinstance(request, Exchange):
+            return _without_keys(request, keys)
+        # litellm finds the keys of less common routes by itself.
+        keys += [request.headers.get(name, "").removeprefix("Bearer ") for name in _KEY_HEADERS]
+        request.headers["X-Client-Request-Id"] = quote(call_id, safe="/:+=@|#,")
+        exchange = _without_keys(await self._connections.exchange(request, self.endpoint.timeout_s), keys)
+        if self._route in TESTED_ROUTES or exchange.http_status != 200 or not exchange.body:
+            return exchange
+        if reader_for(decode(exchange.body)):
+            return exchange
+        arguments = litellm_arguments(self.endpoint, messages, params)
+        return _without_keys(await asyncio.to_thread(translation.normalize, self._route, arguments, exchange), keys)
 
-    async def _attempt(self, messages: Sequence[Message], params: dict[str, Any], call: Call) -> Exchange:
-        token = current_call.set(call)
+    def _write(self, messages: Sequence[Message], params: dict[str, Any]) -> httpx.Request | Exchange:
         try:
-            await _litellm().acompletion(**self._arguments(messages, params), client=self._handler)
-        except Settled:
-            pass
-        except Exception as error:
-            return call.exchange or Exchange(failure="rejected_request", problem=str(error))
-        finally:
-            current_call.reset(token)
-        return call.exchange or Exchange(failure="rejected_request")
+            arguments = litellm_arguments(self.endpoint, messages, params)
+        except (TypeError, ValueError, AttributeError, RecursionError) as error:
+            return Exchange(failure="rejected_request", problem=f"The request can't be written: {error}")
+        return translation.write_request(self._route, arguments)
 
-    def _arguments(self, messages: Sequence[Message], params: dict[str, Any]) -> dict[str, Any]:
-        endpoint = self.endpoint
-        settings = endpoint.model_dump(include={"temperature", "max_tokens"}, exclude_none=True)
-        arguments = params | endpoint.params | settings | {"messages": messages}
-        arguments = json.loads(json.dumps(arguments, ensure_ascii=False).encode(errors="replace"))
-        key = self._key or _NO_KEY
-        return arguments | {"model": endpoint.model, "api_base": endpoint.api_base, "api_key": key, "max_retries": 0}
 
-    def _hidden(self, text: str | None) -> str | None:
-        return text.replace(self._key, "[hidden]") if text and self._key and len(self._key) >= _MIN_KEY_CHARS else text
+def _without_keys(exchange: Exchange, keys: list[str]) -> Exchange:
+    body, problem = exchange.body, exchange.problem
+    for key in {key for key in keys if len(key) >= _MIN_KEY_CHARS}:
+        escaped = json.dumps(key)[1:-1]
+        for spelling in {key, escaped, escaped.replace("/", r"\/"), quote(key, safe="", errors="replace")}:
+            body = body and body.replace(spelling, "[hidden]")
+            problem = problem and problem.replace(spelling, "[hidden]")
+    return replace(exchange, body=body, problem=problem)

@@ -15,7 +15,7 @@ _END_OF_THINKING = re.compile(r"^</think>\s*", re.MULTILINE)
 
 def read(exchange: Exchange) -> Completion:
     if exchange.failure:
-        return Completion(exchange.failure, exchange.problem)
+        return Completion(exchange.failure, exchange.problem, exchange.is_fatal)
     body, status = decode(exchange.body), exchange.http_status or 200
     reader = reader_for(body)
     if status >= 300 or errors.error_in(body):

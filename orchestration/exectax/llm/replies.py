@@ -18,6 +18,8 @@ class Exchange:
     failure: Literal["timeout", "connection_error", "rejected_request"] | None = None
     """No whole response arrived. `rejected_request`: litellm would not send it."""
     problem: str | None = None
+    is_fatal: bool = False
+    """The endpoint's settings can't be sent, whatever the messages."""
     normalized: Message | None = None
     """litellm's copy of the reply, read only when the body is in no format that we know."""
 

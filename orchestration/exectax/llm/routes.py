@@ -1,12 +1,13 @@
 """What each litellm route needs and can send. Quick to import: nothing here loads litellm."""
 
 import os
-from urllib.parse import urlsplit
 
 from exectax.errors import InputError
 from exectax.specs.benchmark import Arm, Endpoint
 
-KEY_VARIABLES = {
+TESTED_ROUTES = ("openai", "anthropic", "gemini", "fireworks_ai", "groq", "openrouter", "ollama_chat")
+"""Known to go through our transport, and to answer in a format that we read."""
+_KEY_VARIABLES = {
     "openai": "OPENAI_API_KEY",
     "anthropic": "ANTHROPIC_API_KEY",
     "gemini": "GEMINI_API_KEY",
@@ -30,11 +31,12 @@ _SET_ELSEWHERE = {
     "timeout_s": ("timeout", "request_timeout"),
     "max_tokens": ("max_tokens", "max_completion_tokens"),
 }
-RESERVED = (
+_RESERVED = (
     *("messages", "client", "stream", "stream_options", "n", "caching", "cache", "drop_params"),
     *("additional_drop_params", "mock_response", "mock_tool_calls", "mock_timeout"),
     *("max_retries", "num_retries", "retry_policy", "fallbacks", "context_window_fallback_dict"),
 )
+_NO_THINKING = (None, "none", {"type": "disabled"})
 
 
 def provider_of(endpoint: Endpoint) -> str:
@@ -47,7 +49,7 @@ def key_variable(endpoint: Endpoint) -> str | None:
     """The variable that must be set. A provider's usual key never goes to an api_base that didn't ask for it."""
     if endpoint.api_key_env or endpoint.api_base:
         return endpoint.api_key_env
-    return KEY_VARIABLES.get(provider_of(endpoint))
+    return _KEY_VARIABLES.get(provider_of(endpoint))
 
 
 def api_key(endpoint: Endpoint) -> str | None:
@@ -63,7 +65,7 @@ def check_mode(arm: Arm) -> None:
 def _route_problem(arm: Arm) -> str | None:
     if provider_of(arm) == "ollama":
         return "ollama/ flattens the conversation and imitates tools in the prompt. Use ollama_chat/."
-    if arm.api_base and urlsplit(arm.api_base).scheme not in ("http", "https"):
+    if arm.api_base and not arm.api_base.lower().startswith(("http://", "https://")):
         return "api_base must start with http:// or https://."
     return None
 
@@ -73,7 +75,7 @@ def _params_problem(arm: Arm) -> str | None:
     for name, value in [*arm.params.items(), *(extra_body.items() if isinstance(extra_body, dict) else ())]:
         if field := next((field for field, names in _SET_ELSEWHERE.items() if name in names), None):
             return f"params can't hold {name}. Set the arm's {field} instead."
-        if name in RESERVED:
+        if name in _RESERVED:
             return f"params can't hold {name}: each call is one request, sent as logged, for one whole reply."
         if name == "tool_choice" and (value != "auto" or arm.output != "tools"):
             return "params can set tool_choice only to auto, and only with output: tools."
@@ -85,4 +87,7 @@ def _mode_problem(arm: Arm) -> str | None:
     is_claude = provider == "anthropic" or (provider in ("bedrock", "vertex_ai", "azure_ai") and "claude" in arm.model)
     if arm.output == "json_object" and (is_claude or provider == "bedrock"):
         return f"{provider}/ has no json_object mode for this model. Use output: json_schema, tools or prompt."
+    is_thinking = any(arm.params.get(name) not in _NO_THINKING for name in ("thinking", "reasoning_effort"))
+    if arm.output == "tools" and is_claude and is_thinking and "tool_choice" not in arm.params:
+        return "Claude can't be made to call a tool while it thinks. Add tool_choice: auto to params."
     return None

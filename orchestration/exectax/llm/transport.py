@@ -1,27 +1,21 @@
-"""The wire under litellm: it lets one request through per call, and keeps the response as it came."""
+"""Puts one request on the wire, and keeps the response as it came."""
 
 import asyncio
 import ssl
 import time
-from contextvars import ContextVar
-from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from functools import cache
 
 import httpx
 
-from exectax.llm.formats import errors, reader_for
+from exectax.llm.formats import errors
 from exectax.llm.formats.values import at, decode, objects, text
 from exectax.llm.replies import Exchange
 from exectax.records import now
 
 MAX_REPLY_BYTES = 8 * 2**20
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
-
-
-class Settled(BaseException):
-    """Ends litellm's part in a call. Not an Exception, so that litellm can't retry, fall back or reword it."""
 
 
 class Connections:
@@ -33,7 +27,7 @@ class Connections:
 
     async def exchange(self, request: httpx.Request, timeout_s: float) -> Exchange:
         client = self._idle.pop() if self._idle else self._open(request.url)
-        request.extensions["timeout"] = httpx.Timeout(None).as_dict()
+        request.extensions["timeout"] = httpx.Timeout(None).as_dict()  # those count silence, which a dribble resets
         started = time.perf_counter()
 
         def elapsed_ms() -> float:
@@ -95,30 +89,3 @@ def _retry_after_s(headers: httpx.Headers, body: str | None) -> float | None:
     except (ValueError, OverflowError):
         return None
     return max(0, (date.replace(tzinfo=date.tzinfo or UTC) - now()).total_seconds())
-
-
-@dataclass
-class Call:
-    call_id: str
-    timeout_s: float
-    connections: Connections | None
-    """None rehearses the call: litellm builds the request, and nothing is sent."""
-    exchange: Exchange | None = None
-    is_sent: bool = False
-
-
-current_call: ContextVar[Call] = ContextVar("current_call")
-
-
-class OneRequest(httpx.AsyncBaseTransport):
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        call = current_call.get()
-        if call.is_sent or not call.connections:
-            raise Settled
-        call.is_sent = True
-        request.headers["X-Client-Request-Id"] = call.call_id
-        call.exchange = exchange = await call.connections.exchange(request, call.timeout_s)
-        body = decode(exchange.body)
-        if exchange.http_status != 200 or body is None or reader_for(body) or errors.error_in(body):
-            raise Settled  # litellm's reading of it would take more CPU than the rest of the call, and go unused
-        return httpx.Response(200, headers={"Content-Type": "application/json"}, content=exchange.body)

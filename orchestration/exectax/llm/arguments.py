@@ -1,0 +1,59 @@
+"""What litellm is told for one call, with the corrections that keep it from changing the output mode."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from exectax.llm.formats.values import at
+from exectax.llm.routes import api_key, key_variable, provider_of
+from exectax.records import Message
+from exectax.specs.benchmark import Endpoint
+
+_MODE = ("tools", "tool_choice", "response_format")
+_STANDARD = (
+    *_MODE,
+    *("temperature", "top_p", "max_tokens", "max_completion_tokens", "stop", "seed", "user", "store", "service_tier"),
+    *("frequency_penalty", "presence_penalty", "logit_bias", "logprobs", "top_logprobs"),
+    *("parallel_tool_calls", "reasoning_effort", "verbosity"),
+)
+_OURS = ("model", "messages", "stream", "stream_options", "n")
+
+
+def litellm_arguments(endpoint: Endpoint, messages: Sequence[Message], params: dict[str, Any]) -> dict[str, Any]:
+    settings = endpoint.params | endpoint.model_dump(include={"temperature", "max_tokens"}, exclude_none=True)
+    overruled = (*_OURS, *settings, *(("max_completion_tokens",) if endpoint.max_tokens else ()))
+    asked = {name: value for name, value in params.items() if name not in overruled and value is not None}
+    arguments = {name: value for name, value in asked.items() if name in _STANDARD} | settings
+    # A copy, because litellm edits what it is given; and without half emoji, which can't be sent as UTF-8.
+    text = json.dumps(arguments | {"messages": messages}, ensure_ascii=False)
+    arguments = json.loads(text.encode(errors="replace"))
+    # A caller may be another agent: whatever else it sends is for the provider, never an instruction to litellm.
+    _add_to_body(arguments, {name: value for name, value in asked.items() if name not in _STANDARD})
+    _keep_mode(provider_of(endpoint), arguments)
+    # Given no key, litellm sends the provider's usual one to any address.
+    key = api_key(endpoint) or ("no-key" if endpoint.api_base or key_variable(endpoint) else None)
+    fixed = {"model": endpoint.model, "api_base": endpoint.api_base, "api_key": key, "timeout": endpoint.timeout_s}
+    return arguments | fixed | {"max_retries": 0, "num_retries": 0}
+
+
+def _keep_mode(route: str, arguments: dict[str, Any]) -> None:
+    """For a model that its table doesn't list, litellm refuses a mode or imitates it. The provider knows better."""
+    schema = at(arguments, "response_format", "json_schema", "schema")
+    if route == "anthropic" and schema:
+        del arguments["response_format"]
+        arguments["output_format"] = {"type": "json_schema", "schema": schema}
+    elif route == "gemini" and schema:
+        arguments |= {"response_format": {"type": "json_object"}, "response_json_schema": schema}
+    elif route in ("groq", "fireworks_ai") and "response_format" in arguments:
+        _add_to_body(arguments, {"response_format": arguments.pop("response_format")})
+    elif route == "openrouter" and any(name in arguments for name in _MODE):
+        # Otherwise OpenRouter may choose a host that ignores the mode.
+        chosen = arguments.pop("provider", None) or arguments.get("extra_body", {}).pop("provider", {})
+        _add_to_body(arguments, {"provider": {"require_parameters": True} | chosen})
+    if route == "fireworks_ai":
+        arguments["allowed_openai_params"] = ["tools", "tool_choice", *arguments.get("allowed_openai_params", ())]
+
+
+def _add_to_body(arguments: dict[str, Any], fields: dict[str, Any]) -> None:
+    if fields:
+        arguments["extra_body"] = fields | arguments.get("extra_body", {})

@@ -1,0 +1,101 @@
+"""litellm as a translator: it writes each provider's request, and is stopped before it can send, retry or tidy up.
+
+The calls are synchronous because litellm's async path drops the caller's HTTP client on the way to OpenAI's Responses.
+"""
+
+import logging
+import os
+import time
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import httpx
+
+from exectax.llm.replies import Exchange
+from exectax.llm.routes import TESTED_ROUTES
+
+_IMITATED_MODE = b'"json_tool_call"'
+_response: ContextVar[str | None] = ContextVar("response", default=None)
+
+
+@dataclass
+class _Written(BaseException):
+    """Not an Exception, so that it passes through litellm's retries and fallbacks."""
+
+    request: httpx.Request
+
+
+def _intercept(request: httpx.Request) -> httpx.Response:
+    if (body := _response.get()) is None:
+        raise _Written(request)
+    _response.set(None)
+    return httpx.Response(200, headers={"Content-Type": "application/json"}, content=body)
+
+
+@cache
+def load() -> tuple[Any, Any]:
+    """litellm, and the HTTP handler to give it. Takes seconds."""
+    # Takes OpenAI-compatible routes through the same handler as the others, instead of OpenAI's SDK.
+    os.environ["EXPERIMENTAL_OPENAI_BASE_LLM_HTTP_HANDLER"] = "True"
+    os.environ["LITELLM_MODE"] = "PRODUCTION"  # otherwise it loads any .env that it finds above its own folder
+    import litellm
+    from litellm.llms.custom_httpx.http_handler import HTTPHandler
+
+    litellm.suppress_debug_info = True
+    litellm.disable_hf_tokenizer_download = True
+    logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
+    litellm.client_session = session = httpx.Client(transport=httpx.MockTransport(_intercept), trust_env=False)
+    return litellm, HTTPHandler(client=session)
+
+
+def _complete(route: str, arguments: dict[str, Any]) -> Any:
+    litellm, handler = load()
+    # Azure insists on OpenAI's SDK, which litellm builds on `client_session`.
+    return litellm.completion(**arguments, client=None if route == "azure" else handler)
+
+
+def write_request(route: str, arguments: dict[str, Any]) -> httpx.Request | Exchange:
+    """An Exchange when there is nothing left to send: litellm refused, or the route has a connection of its own."""
+    started = time.perf_counter()
+    try:
+        exchange = Exchange(normalized=_complete(route, arguments).model_dump(warnings=False))
+    except _Written as written:
+        if "response_format" in arguments and _IMITATED_MODE in written.request.read():
+            problem = "litellm would imitate this output mode with a hidden tool. Choose another output."
+            return Exchange(failure="rejected_request", problem=problem, is_fatal=True)
+        return written.request
+    except Exception as error:
+        exchange = _failed(route, error)
+    return exchange if exchange.failure == "rejected_request" else replace(exchange, latency_ms=_ms_since(started))
+
+
+def normalize(route: str, arguments: dict[str, Any], exchange: Exchange) -> Exchange:
+    """Has litellm read a body that we can't, by repeating the call with that body as its response."""
+    _response.set(exchange.body)
+    try:
+        return replace(exchange, normalized=_complete(route, arguments).model_dump(warnings=False))
+    except (Exception, _Written) as error:
+        return replace(exchange, problem=f"litellm can't read the reply: {_first_line(error)}")
+
+
+def _failed(route: str, error: Exception) -> Exchange:
+    litellm, problem, status = load()[0], _first_line(error), getattr(error, "status_code", None)
+    is_fatal = isinstance(error, litellm.UnsupportedParamsError) or "LLM Provider NOT provided" in problem
+    if is_fatal or route in TESTED_ROUTES or not isinstance(status, int):
+        return Exchange(failure="rejected_request", problem=problem, is_fatal=is_fatal)
+    if isinstance(error, litellm.Timeout):
+        return Exchange(failure="timeout", problem=problem)
+    if isinstance(error, litellm.APIConnectionError):
+        return Exchange(failure="connection_error", problem=problem)
+    return Exchange(http_status=status, problem=problem)
+
+
+def _first_line(error: BaseException) -> str:
+    """The rest is a traceback, or advice to drop parameters."""
+    return str(error).partition("\n")[0].partition(" To drop ")[0] or type(error).__name__
+
+
+def _ms_since(started: float) -> float:
+    return (time.perf_counter() - started) * 1000
