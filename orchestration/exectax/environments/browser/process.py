@@ -21,7 +21,17 @@ from exectax.environments.sites import serve_site
 from exectax.errors import InputError
 
 PAGE_SCRIPT = Path(__file__).with_name("page.js").read_text(encoding="utf-8")
+DISABLED_FEATURES = [
+    # The address bar's pop-ups are web pages that load with every context: two thirds of its CPU time.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"),
+    # Chromium reads only the last --disable-features, so these are repeated from Playwright's.
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect", "DestroyProfileOnBrowserClose"),
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "ThirdPartyStoragePartitioning"),
+    *("AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints"),
+    "PreconnectToSearch",
+]
 FLAGS = [
+    f"--disable-features={','.join(DISABLED_FEATURES)}",
     "--disable-auto-reload",  # Retrying a page that failed is the agent's decision.
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
