@@ -10,12 +10,22 @@ Keyword arguments are the fields of the records in `exectax.records`.
 from collections import Counter
 from datetime import UTC, datetime
 
+import yaml
+
 from exectax import records
 from exectax.rawlog import write_whole
 
 STARTED_AT = datetime(2026, 1, 5, 6, tzinfo=UTC)
 USAGE = {"input_tokens": 1000, "output_tokens": 100, "latency_ms": 100}
 UNANSWERED = {"rate_limited", "server_error", "timeout", "connection_error", "rejected_request", "context_exceeded"}
+
+
+def reprice(home, section, name, **price):
+    """Adds to the `models` or `arms` of the home's prices.yaml, which scenarios share."""
+    path = home.root / "prices.yaml"
+    prices = yaml.safe_load(path.read_text()) if path.exists() else {}
+    prices.setdefault(section, {})[name] = price
+    path.write_text(yaml.safe_dump(prices))
 
 
 class RunLog:

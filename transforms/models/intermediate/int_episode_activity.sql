@@ -51,7 +51,7 @@ tries as (
         attempts.*,
         case when not runs.is_imported then 0 end as if_absent
     from attempts
-    inner join {{ ref('stg_episodes') }} as episodes using (episode_id)
+    inner join {{ ref('stg_episodes') }} using (episode_id)
     inner join {{ ref('stg_runs') }} as runs using (run_id)
 ),
 

@@ -28,7 +28,7 @@ select
     prices.cached_input_price,
     prices.cache_write_price,
     prices.price_source,
-    prices.price_source is not distinct from 'illustrative' as is_price_illustrative,
+    coalesce(prices.price_source = 'illustrative', false) as is_price_illustrative,
     runs.min_scored,
     runs.tasks_per_day,
     runs.min_success_rate,

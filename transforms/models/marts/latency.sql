@@ -26,7 +26,8 @@ per_episode as (
         {{ percentiles('episode', 'duration_ms', 'is_timed') }},
         avg(duration_ms) filter (where is_timed) as mean_episode_ms,
         {% for part in ('model_ms', 'retry_ms', 'backoff_ms', 'environment_ms', 'harness_ms') %}
-            {{ ratio(covered_sum(part, 'is_timed'), 'timed_episodes') }} as mean_{{ part }},
+            {{ ratio(covered_sum(part, 'is_timed'), 'timed_episodes') }} as mean_{{ part }}
+            {{- ',' if not loop.last }}
         {% endfor %}
     from episodes
     group by {{ cell() }}

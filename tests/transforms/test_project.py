@@ -1,0 +1,80 @@
+"""The dbt project itself: its unit tests pass, and its data tests catch books that don't balance."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from exectax.home import TRANSFORMS, Home
+from exectax.release.loading import load_raw
+from exectax.release.warehouse import warehouse_path
+from tests.support.logs import RunLog
+
+
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dbt")
+    home = Home(folder / "home")
+    with RunLog(home, "run") as log:
+        log.arm("a", input_price=1, output_price=2)
+        log.episode("a", "task").call("wrapped").call().step().fault().end()
+    load_raw(home)
+    dbt = subprocess.run(
+        [Path(sys.executable).with_name("dbt"), "build", "--project-dir", TRANSFORMS, "--profiles-dir", TRANSFORMS],
+        env=os.environ | {"EXECTAX_WAREHOUSE": warehouse_path(home), "DBT_TARGET_PATH": folder, "DBT_LOG_PATH": folder},
+        capture_output=True,
+        text=True,
+    )
+    assert dbt.returncode == 0, dbt.stdout + dbt.stderr
+    results = json.loads((folder / "run_results.json").read_text())["results"]
+    return home, {result["unique_id"]: result for result in results}, json.loads((folder / "manifest.json").read_text())
+
+
+def test_every_unit_test_passes(build):
+    _, results, manifest = build
+    assert {results[unit_test]["status"] for unit_test in manifest["unit_tests"]} == {"pass"}
+
+
+def test_every_mart_has_a_contract_and_describes_its_columns(build):
+    _, _, manifest = build
+    marts = [node for node in manifest["nodes"].values() if node["path"].startswith("marts/")]
+    assert marts
+    for mart in marts:
+        assert mart["contract"]["enforced"] and mart["description"], mart["name"]
+        assert {"run_id", "arm"} <= mart["columns"].keys(), mart["name"]
+        for name, column in mart["columns"].items():
+            assert column["description"], (mart["name"], name)
+            assert column["data_type"] in {"varchar", "bigint", "double", "boolean", "timestamp"}, (mart["name"], name)
+
+
+@pytest.mark.parametrize(
+    ("damage", "data_test"),
+    [
+        ("insert into calls from calls", "calls_key"),
+        ("delete from calls where is_wasted", "calls_and_tokens_match_the_raw_logs"),
+        ("delete from calls", "calls_and_tokens_match_the_raw_logs"),
+        ("update calls set output_tokens = null", "calls_and_tokens_match_the_raw_logs"),
+        (
+            "insert into raw.reply select * replace (call + 9 as call) from raw.reply",
+            "calls_and_tokens_match_the_raw_logs",
+        ),
+        ("update cost set cost_usd = cost_usd * 1.0001", "spend_matches_the_raw_logs"),
+        ("update cost set cost_usd = null", "spend_matches_the_raw_logs"),
+        ("delete from execution_tax", "spend_matches_the_raw_logs"),
+        ("update run_quality set void_episodes = 1", "every_planned_episode_is_accounted_for"),
+        ("delete from run_quality", "every_planned_episode_is_accounted_for"),
+        ("update raw.fault set episode_id = 'unplanned'", "every_event_belongs_to_a_planned_episode"),
+        ("update episodes set is_success = null", "every_scored_episode_has_a_grade"),
+    ],
+)
+def test_a_data_test_catches(build, damage, data_test):
+    home, results, _ = build
+    (query,) = [result["compiled_code"] for name, result in results.items() if name.split(".")[2] == data_test]
+    with duckdb.connect(warehouse_path(home)) as warehouse:
+        warehouse.execute(f"begin; {damage}")
+        assert warehouse.execute(query).fetchall()
+        warehouse.execute("rollback")
