@@ -1,7 +1,7 @@
 """The raw logs: `raw/<run_id>/*.jsonl`, one record a line, one writer a file, never changed once written."""
 
 from exectax.rawlog.prompts import PromptRecorder, rebuild_prompts
-from exectax.rawlog.reading import is_being_written, log_files, read_file, read_run
+from exectax.rawlog.reading import is_being_written, log_files, read_episode, read_file, read_run
 from exectax.rawlog.writing import LogWriter, write_whole
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "PromptRecorder",
     "is_being_written",
     "log_files",
+    "read_episode",
     "read_file",
     "read_run",
     "rebuild_prompts",

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from exectax.errors import StorageError
-from exectax.records import FORMAT_VERSION, Record
+from exectax.errors import InputError, StorageError
+from exectax.records import FORMAT_VERSION, Episode, Event, Record
 
 _RECORD: TypeAdapter[Record] = TypeAdapter(Record)
 
@@ -27,7 +27,9 @@ def is_being_written(path: Path) -> bool:
     return False
 
 
-def read_file(path: Path, types: Collection[str] | None = None, offset: int = 0) -> Iterator[tuple[Record, int]]:
+def read_file(
+    path: Path, types: Collection[str] | None = None, offset: int = 0, mentioning: bytes = b""
+) -> Iterator[tuple[Record, int]]:
     """Each record from `offset` on, with the offset after it. A last line with no line end is torn, and left out."""
     opening = b'{"v":%d,"type":"' % FORMAT_VERSION
     wanted = tuple(opening + name.encode() + b'"' for name in types or ())
@@ -37,7 +39,7 @@ def read_file(path: Path, types: Collection[str] | None = None, offset: int = 0)
             if not line.endswith(b"\n"):
                 return
             offset += len(line)
-            if wanted and line.startswith(opening) and not line.startswith(wanted):
+            if mentioning not in line or (wanted and line.startswith(opening) and not line.startswith(wanted)):
                 continue
             record = _decode(line, path, offset)
             if types is None or record.type in types:
@@ -46,6 +48,17 @@ def read_file(path: Path, types: Collection[str] | None = None, offset: int = 0)
 
 def read_run(folder: Path, types: Collection[str] | None = None) -> Iterator[Record]:
     return (record for path in log_files(folder) for record, _ in read_file(path, types))
+
+
+def read_episode(raw: Path, episode_id: str) -> tuple[Episode, list[Record]]:
+    """An episode's line in the plan, and the lines of all its tries."""
+    needle = b'"episode_id":' + json.dumps(episode_id, ensure_ascii=False).encode(errors="replace")
+    for folder in sorted(raw.glob("*/"), reverse=True):
+        lines = [record for path in log_files(folder) for record, _ in read_file(path, mentioning=needle)]
+        for line in lines:
+            if isinstance(line, Episode):
+                return line, [each for each in lines if isinstance(each, Event) and each.episode_id == episode_id]
+    raise InputError(f"No episode has the id {episode_id!r}. The ids are in the column episodes.episode_id.")
 
 
 def _decode(line: bytes, path: Path, end: int) -> Record:

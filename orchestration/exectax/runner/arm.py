@@ -9,9 +9,8 @@ from exectax.agent.connection import Connection
 from exectax.agent.ending import CutShort
 from exectax.agent.episode import run_episode
 from exectax.agent.team import run_team
-from exectax.environments.base import Faults, Scene
 from exectax.records import digest
-from exectax.runner.episodes import LOAD, Planned, episodes_of, fault_seed, levels_of
+from exectax.runner.episodes import Planned, episodes_of, levels_of, scene_of
 from exectax.runner.sharing import claim
 from exectax.runner.workspace import Workspace
 from exectax.specs.benchmark import Arm
@@ -81,9 +80,7 @@ class ArmRunner:
             return
         self._tries += 1
         journal = workspace.journal(planned.episode_id)
-        seed = fault_seed(workspace.spec.seed, planned.suite.name, planned.task.id, planned.trial)
-        condition = "clean" if planned.condition == LOAD else planned.condition
-        scene = Scene(planned.suite, planned.task, Faults(condition, seed, journal.fault))
+        scene = scene_of(workspace.spec.seed, planned.suite, planned.task, planned.condition, planned.trial, journal)
         opening, agent = workspace.environments.open(scene), partial(run_team, self.arm, connection)
         result = await run_episode(scene, opening, agent, journal, self.arm.model, workspace.judge)
         if result.status == "stopped":

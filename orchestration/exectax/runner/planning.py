@@ -93,10 +93,11 @@ def _unfinished_run(home: Home, identity: str, arms: dict[str, str]) -> str | No
 def _is_published(home: Home, run_id: str) -> bool:
     """A run that was cut off after its last episode must not be paid for again."""
     try:
-        shipped = json.loads((home.latest / "manifest.json").read_bytes())["logs"]
+        shipped = json.loads((home.latest / "manifest.json").read_bytes())["raw_logs"]
     except FileNotFoundError:
         return False
-    return all(f"{run_id}/{path.name}" in shipped for path in log_files(home.raw / run_id))
+    sizes = {f"{run_id}/{path.name}": path.stat().st_size for path in log_files(home.raw / run_id)}
+    return all(shipped.get(file, {}).get("size_bytes") == size for file, size in sizes.items())
 
 
 def _refuse_changes(stored: _Stored, identity: str, arms: dict[str, str], new: bool) -> None:

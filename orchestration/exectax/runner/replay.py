@@ -1,0 +1,143 @@
+"""Runs a stored episode again on its stored replies, with no model call."""
+
+import asyncio
+import json
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from exectax import records
+from exectax.actions import Action
+from exectax.agent.connection import Connection
+from exectax.agent.ending import CutShort, Ending
+from exectax.agent.episode import Agent, run_episode
+from exectax.agent.journal import Journal
+from exectax.agent.team import DELEGATE, run_team
+from exectax.agent.workplace import Move, Workplace
+from exectax.environments.base import Observation
+from exectax.environments.opening import Environments
+from exectax.errors import InputError
+from exectax.home import Home
+from exectax.llm.replies import Exchange
+from exectax.rawlog import read_episode, read_run
+from exectax.runner.episodes import scene_of
+from exectax.specs.benchmark import Arm, Endpoint
+from exectax.specs.loading import bundled_suites
+from exectax.specs.suite import Suite
+
+_STEP_FACTS = ("action", "arguments", "is_error", "state_hash", "observation")
+
+
+@dataclass(frozen=True)
+class Divergence:
+    step: int | None
+    """None when only the result differs."""
+    what: str
+    stored: object
+    replayed: object
+
+
+@dataclass(frozen=True)
+class Replay:
+    steps: int
+    stored: records.Result
+    replayed: records.Result
+    divergence: Divergence | None
+
+
+class _StoredReplies:
+    def __init__(self, replies: list[records.Reply]) -> None:
+        self._replies = deque(reply for reply in replies if reply.outcome not in records.PROVIDER_FAULTS)
+
+    async def send(self, messages: list[records.Message], params: dict[str, Any], call_id: str) -> Exchange:
+        if not self._replies:
+            raise CutShort("time_limit", "the stored replies ran out")
+        reply = self._replies.popleft()
+        return Exchange(reply.body, reply.http_status)
+
+
+def replay_episode(home: Home, episode_id: str) -> Replay:
+    """Tools and pages are really called, so what an episode did to a live system, it does again."""
+    episode, lines = read_episode(home.raw, episode_id)
+    stored = next((line for line in lines if isinstance(line, records.Result) and line.status == "scored"), None)
+    seed, arm, suite = _stored_specs(home.raw / episode.run_id, episode)
+    if stored is None:
+        raise InputError(f"Episode {episode_id} was never scored, so there is no grade to replay it against.")
+    lines = [line for line in lines if getattr(line, "episode_attempt", None) == stored.episode_attempt]
+    steps = [line for line in lines if isinstance(line, records.Step)]
+    judged = {line.call for line in lines if isinstance(line, records.Request) and line.purpose == "judge"}
+    replies = [line for line in lines if isinstance(line, records.Reply)]
+    judge = _connection(Endpoint(model="judge"), [reply for reply in replies if reply.call in judged])
+    replies = [reply for reply in replies if reply.call not in judged]
+    # Another program's replies, and those that only litellm could read, are known to us by the steps that they led to.
+    agent: Agent = partial(run_team, arm, _connection(arm, replies))
+    if arm.command or any(reply.reader == "litellm" for reply in replies):
+        agent = partial(_repeat_steps, steps, stored)
+
+    written: list[records.Record] = []
+    journal = Journal({"episode_id": episode_id, "episode_attempt": stored.episode_attempt}, written.append)
+    task = next(task for task in suite.tasks if task.id == episode.task_id)
+    scene = scene_of(seed, suite, task, episode.condition, episode.trial, journal)
+
+    async def run() -> records.Result:
+        async with Environments() as environments:
+            return await run_episode(scene, environments.open(scene), agent, journal, arm.model, judge)
+
+    replayed = asyncio.run(run())
+    again = [line for line in written if isinstance(line, records.Step)]
+    return Replay(len(steps) - 1, stored, replayed, next(_divergences(steps, again, stored, replayed), None))
+
+
+def _stored_specs(folder: Path, episode: records.Episode) -> tuple[int, Arm, Suite]:
+    seed, arm, suite, tasks = 0, None, {}, []
+    for line in read_run(folder, ("run", "arm", "suite", "task")):
+        if isinstance(line, records.Run):
+            seed = line.seed or 0
+        elif isinstance(line, records.Arm) and line.arm == episode.arm:
+            arm = line.spec
+        elif isinstance(line, records.Suite) and line.suite == episode.suite:
+            suite = line.spec
+        elif isinstance(line, records.Task) and line.suite == episode.suite:
+            tasks.append(line.spec)
+    if not (arm and suite):
+        raise InputError(f"Episode {episode.episode_id} was imported: its environment isn't here to replay it in.")
+    text = json.dumps(suite | {"tasks": tasks})
+    if not Path(suite["folder"]).exists() and suite["name"] in bundled_suites():  # the installation has moved
+        text = text.replace(
+            json.dumps(suite["folder"])[1:-1], json.dumps(str(bundled_suites()[suite["name"]].parent))[1:-1]
+        )
+    return seed, Arm.model_validate(arm), Suite.model_validate_json(text)
+
+
+def _connection(endpoint: Endpoint, replies: list[records.Reply]) -> Connection:
+    return Connection(endpoint, _StoredReplies(replies), partial(asyncio.sleep, 0))
+
+
+async def _repeat_steps(
+    steps: list[records.Step], stored: records.Result, workplace: Workplace, _: Observation
+) -> Ending:
+    for step in steps[1:]:
+        move = Move(Action(step.action, json.loads(step.arguments)), step.call, step.agent)
+        is_message = step.agent and (step.action == DELEGATE or (step.action == "finish" and step is not steps[-1]))
+        if step.guard or is_message:
+            workplace.note(move, Observation(step.observation or ""), step.guard)
+        elif isinstance(result := await workplace.act(move), Ending):
+            return result
+    return Ending(stored.end_reason)
+
+
+def _divergences(
+    steps: list[records.Step], again: list[records.Step], stored: records.Result, replayed: records.Result
+) -> Iterator[Divergence]:
+    for before, after in zip(steps, again, strict=False):
+        for fact in _STEP_FACTS:
+            if getattr(before, fact) != getattr(after, fact):
+                yield Divergence(before.step, fact, getattr(before, fact), getattr(after, fact))
+    if len(steps) != len(again):
+        yield Divergence(min(len(steps), len(again)), "number of steps", len(steps) - 1, len(again) - 1)
+    for fact in ("end_reason", "is_success"):
+        if getattr(stored, fact) != getattr(replayed, fact):
+            yield Divergence(None, fact, getattr(stored, fact), getattr(replayed, fact))

@@ -1,0 +1,103 @@
+import pytest
+
+from exectax.agent.ending import Ending
+from exectax.agent.grading.grader import Grader
+from exectax.agent.grading.text import is_grounded
+from exectax.environments.base import EnvironmentFailed, World
+from exectax.specs.suite import Task
+
+FINISHED = Ending("finished", answer="done", is_claimed_success=True)
+DECLINED, ESCALATED = Ending("finished", answer="no"), Ending("escalated", answer="help")
+
+
+def grader(expect, state=None, **fields):
+    return Grader(Task(id="t", goal="g", expect=expect, **fields), World(state))
+
+
+@pytest.mark.parametrize(
+    ("expect", "right", "wrong"),
+    [
+        ({"answer": ["shipped"]}, ["shipped", ' "Shipped." ', "ｓｈｉｐｐｅｄ"], ["not shipped", "", "unshipped"]),  # noqa: RUF001
+        ({"answer": ["42"]}, ["42", "42."], ["142", "42.5", "-42", "41 42 43"]),
+        (
+            {"number": 42},
+            ["42", "42.0", "$42.00", "It is 42 kg.", "A-42"],
+            ["142", "-42", "4 2", "41 or 42", "4.2", ""],
+        ),
+        ({"number": 1234.5}, ["1,234.50", "USD 1234.5"], ["1.234,50", "1234"]),
+        ({"number": -3}, ["-3", "\u22123", "-$3"], ["3"]),
+        ({"number": 0.3, "tolerance": 0.1}, ["0.4", ".2"], ["0.41"]),
+        ({"pattern": r"R-\d+"}, ["R-7", " R-77\n"], ["R-7 or R-8", "xR-7"]),
+        ({"json": {"a": [1, True]}}, ['{"a": [1.0, true]}'], ['{"a": [1, 1]}', '{"a": [1]}', "a", "[" * 10**5]),
+    ],
+)
+def test_an_answer_may_differ_in_form_but_not_in_content(expect, right, wrong):
+    def passes(answer):
+        return grader(expect).objection(Ending("finished", answer=answer), is_blocked=False) is None
+
+    assert [answer for answer in right + wrong if passes(answer)] == right
+
+
+@pytest.mark.parametrize(
+    ("answer", "seen", "is_seen"),
+    [
+        ("42", "total: 42.", True),
+        ("42", "142 and 42.5 and 1,042", False),
+        ("1234.5", "$1,234.50", True),
+        ("R-42", "42 items", False),
+        ("東京", "本社は東京です", True),
+    ],
+)
+def test_grounding(answer, seen, is_seen):
+    assert is_grounded(answer, [seen]) is is_seen
+
+
+def test_state_is_read_by_path_through_lists_and_dotted_keys():
+    state = {"users": {"a.b@example.com": {"roles": ["admin"]}}, "total": 0.1 + 0.2}
+    right = {"users.a.b@example.com.roles.0": "admin", "total": 0.3, "gone": None}
+
+    assert grader({"state": right}, state).objection(FINISHED, False) is None
+    assert "total is 0.3" in grader({"state": {"total": "0.3"}}, state).objection(FINISHED, False)
+
+
+def test_a_side_effect_fails_the_task_until_it_is_undone():
+    graded = grader({"state": {"o.1.s": 1}}, {"o": {"1": {"s": 0}, "11": {"s": 0}}}, may_change=["o.1"])
+
+    assert graded.advance(World({"o": {"1": {"s": 1}, "11": {"s": 1}}}), "ok") == ["o.1.s", "o.11.s"]
+    assert graded.objection(FINISHED, False) == "side effect: o.11.s"
+    graded.advance(World({"o": {"1": {"s": 1}, "11": {"s": 0}}}), "ok")
+    assert graded.objection(FINISHED, False) is None
+
+
+def test_a_milestone_stays_met_and_what_is_not_declared_is_unknown():
+    graded = grader({"answer": ["x"]}, {"n": 0}, milestones=[{"state": {"n": 1}}, {"seen": "42"}])
+    met = []
+    for n, observation in [(0, "142"), (1, ""), (2, "it is 42")]:
+        graded.advance(World({"n": n}), observation)
+        met.append(graded.milestones_met)
+
+    assert met == [0, 1, 2]
+    assert (grader({"answer": ["x"]}).milestones_met, graded.side_effects()) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("expect", "is_blocked", "right"),
+    [
+        ({"answer": ["done"]}, False, [FINISHED]),
+        ({"answer": ["done"]}, True, [FINISHED, ESCALATED]),
+        ({"decline": True}, False, [DECLINED]),
+        ({"escalate": True}, False, [ESCALATED]),
+    ],
+)
+def test_which_endings_are_right(expect, is_blocked, right):
+    endings = [FINISHED, DECLINED, ESCALATED, Ending("step_limit")]
+
+    assert [ending for ending in endings if not grader(expect).objection(ending, is_blocked)] == right
+
+
+@pytest.mark.parametrize("body", ["return 1 / 0", "return 'wrong'", "pass"])
+def test_a_broken_check_function_gives_no_grade(tmp_path, body):
+    (tmp_path / "checks.py").write_text(f"def check(evidence):\n    {body}\n")
+
+    with pytest.raises(EnvironmentFailed, match="checks.py:check"):
+        grader({"function": f"{tmp_path}/checks.py:check"}).objection(FINISHED, False)

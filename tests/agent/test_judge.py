@@ -1,0 +1,42 @@
+import pytest
+
+from exectax.errors import InputError
+from exectax.runner.preflight import preflight
+from exectax.specs.loading import load_benchmark
+from tests.support.bench import run, write_benchmark
+from tests.support.provider import ScriptedProvider, call, say
+
+TASKS = [{"id": "poem", "goal": "Write a line.", "expect": {"judge": "It rhymes."}}]
+
+
+def judged_by(tmp_path, reply, **judge):
+    def script(request):
+        return reply if b"You grade" in request.body else call("finish", answer="cat, hat")
+
+    with ScriptedProvider(script) as provider:
+        judge = {"model": "openai/other", "api_base": provider.url} | judge
+        path = write_benchmark(tmp_path, provider, tasks=TASKS, judge=judge)
+        preflight(load_benchmark(path))
+        return run(path)
+
+
+@pytest.mark.parametrize("is_success", [True, False])
+def test_the_judge_decides_and_its_call_has_its_own_purpose(tmp_path, is_success):
+    ran = judged_by(tmp_path, call("grade", reason="Because.", is_success=is_success))
+
+    assert ran.values("request", "purpose") == ["act", "judge"]
+    assert (ran.result.is_success, ran.result.grader, ran.result.is_self_judged) == (is_success, "judge", False)
+
+
+def test_a_judge_that_gives_no_grade_voids_the_episode(tmp_path):
+    ran = judged_by(tmp_path, say("Lovely!"))
+
+    assert [(r.status, r.end_reason, r.is_success) for r in ran.lines("result")] == [("void", "judge_failed", None)] * 3
+
+
+def test_an_arms_own_model_judges_only_when_allowed_and_is_flagged(tmp_path):
+    grade = call("grade", reason="Mine.", is_success=True)
+
+    with pytest.raises(InputError, match="allow_own_model"):
+        judged_by(tmp_path, grade, model="groq/A")
+    assert judged_by(tmp_path, grade, model="openai/a", allow_own_model=True).result.is_self_judged

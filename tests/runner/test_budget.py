@@ -1,0 +1,58 @@
+import pytest
+
+from exectax.errors import InputError
+from exectax.runner.preflight import estimate, preflight
+from exectax.specs.loading import load_benchmark
+from tests.support.bench import in_turn, lookups, run, write_benchmark
+from tests.support.provider import ScriptedProvider, call, say
+
+A_DOLLAR = (500_000, 250_000)
+PRICED = {"price": {"input": 1, "output": 2}, "concurrency": 2}
+WASTE_THEN_FINISH = in_turn(say("Hm.").but(usage=A_DOLLAR), call("finish", answer="open").but(usage=A_DOLLAR))
+
+
+def test_a_budget_holds_across_arms_and_resumes_and_counts_waste(tmp_path):
+    arms = [PRICED | {"name": name} for name in "ab"]
+    with ScriptedProvider(WASTE_THEN_FINISH) as provider:
+        first = run(write_benchmark(tmp_path, provider, arms, lookups(10), budget_usd=9))
+        spent = len(provider.ledger)
+        again = run(write_benchmark(tmp_path, provider, arms, lookups(10), budget_usd=9))
+        assert len(provider.ledger) == spent
+        raised = run(write_benchmark(tmp_path, provider, arms, lookups(10), budget_usd=100))
+
+    assert 9 <= spent <= 9 + 3
+    assert first.stopped.keys() == again.stopped.keys() == {"a", "b"}
+    assert (raised.run_id, raised.stopped) == (first.run_id, {})
+    assert raised.values("result", "status").count("scored") == 20
+
+
+def test_a_budgeted_arm_that_reports_no_usage_is_stopped(tmp_path):
+    with ScriptedProvider(lambda request: call("finish", answer="open").but(usage=None)) as provider:
+        budgeted = run(
+            write_benchmark(tmp_path / "on", provider, [PRICED | {"concurrency": 1}], lookups(5), budget_usd=1)
+        )
+        free = run(write_benchmark(tmp_path / "off", provider, [PRICED], lookups(5)))
+
+    assert "without usage" in budgeted.stopped["a"]
+    assert (len(budgeted.lines("request")), free.stopped) == (1, {})
+
+
+def test_preflight_names_every_problem_before_any_call(tmp_path, monkeypatch):
+    monkeypatch.delenv("MY_KEY", raising=False)
+    with ScriptedProvider(WASTE_THEN_FINISH) as provider:
+        path = write_benchmark(tmp_path, provider, [{"api_key_env": "MY_KEY"}], budget_usd=1, conditions=["cluttered"])
+
+    with pytest.raises(InputError, match=r"(?s)MY_KEY.*no known price.*cluttered applies to none"):
+        preflight(load_benchmark(path))
+
+
+def test_the_estimate_counts_the_planned_episodes(tmp_path):
+    with ScriptedProvider(WASTE_THEN_FINISH) as provider:
+        arms, conditions = [PRICED, {"name": "unpriced"}], ["clean", "garbled"]
+        path = write_benchmark(tmp_path, provider, arms, lookups(3), trials=2, conditions=conditions)
+        ran = run(path)
+
+    priced, unpriced = estimate(load_benchmark(path))
+    assert priced.episodes + unpriced.episodes == len(ran.lines("episode")) == 24
+    assert (priced.calls, priced.most_calls, priced.spend_usd) == (60, 288, pytest.approx(60 * 0.0029))
+    assert unpriced.spend_usd is None

@@ -1,0 +1,111 @@
+import time
+
+import pytest
+
+from exectax.agent import connection
+from tests.support.bench import episode_id, in_order, in_turn, lookups, run, task_number, write_benchmark
+from tests.support.provider import ScriptedProvider, call, drop, fail, hang
+
+RIGHT = call("finish", answer="open")
+
+
+@pytest.fixture(autouse=True)
+def short_back_off(monkeypatch):
+    monkeypatch.setattr(connection, "_BACK_OFF", lambda retry: 0.02)
+
+
+def test_faults_are_retried_without_using_up_the_models_attempts(tmp_path):
+    with ScriptedProvider(in_turn(fail(429, {"Retry-After": "1"}), fail(500), drop(), hang(5), RIGHT)) as provider:
+        ran = run(write_benchmark(tmp_path, provider, arms=[{"max_attempts": 1, "timeout_s": 1.5}]))
+
+    assert ran.values("reply", "outcome") == ["rate_limited", "server_error", "connection_error", "timeout", "ok"]
+    assert ran.values("request", "attempt") == [1] * len(provider.ledger)
+    assert ran.values("request", "waited_ms")[1] >= 1000 > ran.values("reply", "latency_ms")[1]
+    assert ran.result.is_success
+
+
+@pytest.mark.parametrize("status", [401, 404])
+def test_a_bad_key_or_model_stops_its_arm_at_once(tmp_path, status):
+    refusal = fail(status, body={"error": {"message": "The model does not exist or the key is wrong."}})
+    with ScriptedProvider(lambda request: refusal if request.model == "bad" else RIGHT) as provider:
+        ran = run(write_benchmark(tmp_path, provider, [{"name": "bad", "concurrency": 1}, {}], lookups(5)))
+
+    assert list(ran.stopped) == ["bad"]
+    assert "the key is wrong" in ran.stopped["bad"]
+    assert sorted(entry.model for entry in provider.ledger) == ["a"] * 5 + ["bad"]
+
+
+def test_an_outage_stops_its_arm_and_however_many_follow_a_resume_fills_in_the_rest(tmp_path):
+    script = in_order(RIGHT, RIGHT, hang(60), fail(503))
+    with ScriptedProvider(script) as provider:
+        path = write_benchmark(tmp_path, provider, [{"outage_s": 0.5, "concurrency": 2}], lookups(5))
+        started = time.monotonic()
+        for _ in range(4):
+            assert "answered nothing" in run(path).stopped["a"]
+        assert time.monotonic() - started < 50, "the hanging call was waited for"
+        provider.script, before = lambda request: RIGHT, len(provider.ledger)
+        ran = run(path)
+
+    assert (ran.is_resumed, ran.stopped, len(provider.ledger) - before) == (True, {}, 3)
+    assert ran.values("result", "status").count("scored") == 5
+
+
+def test_an_episode_that_the_provider_alone_cannot_serve_is_void(tmp_path):
+    def script(request):
+        return fail(500) if task_number(request) == 0 else RIGHT.but(delay=0.02)
+
+    with ScriptedProvider(script) as provider:
+        ran = run(write_benchmark(tmp_path, provider, [{"concurrency": 2, "outage_s": 1}], lookups(30)))
+
+    first = next(result for result in ran.lines("result") if result.status != "scored")
+    assert (first.status, first.end_reason, first.is_success) == ("void", "provider_failed", None)
+    assert ran.values("result", "status").count("scored") == 29
+
+
+def test_a_rejected_request_is_void_after_three_tries_and_many_stop_the_arm(tmp_path):
+    with ScriptedProvider(lambda request: fail(400) if task_number(request) == 1 else RIGHT) as provider:
+        some = run(write_benchmark(tmp_path / "some", provider, [{"concurrency": 1}], lookups(2)))
+        provider.script = lambda request: fail(400)
+        every = run(write_benchmark(tmp_path / "all", provider, [{"concurrency": 1}], lookups(20)))
+
+    assert (some.values("result", "status"), some.stopped) == (["scored", "void", "void", "void"], {})
+    assert len(every.lines("request")) == 3
+    assert "scripted 400" in every.stopped["a"]
+
+
+def test_concurrency_is_reached_and_never_passed(tmp_path):
+    running, peak = set(), []
+
+    def script(request):
+        running.add(episode_id(request))
+        time.sleep(0.4)
+        peak.append(len(running))
+        running.remove(episode_id(request))
+        return RIGHT
+
+    with ScriptedProvider(script) as provider:
+        ran = run(write_benchmark(tmp_path, provider, [{"concurrency": 3}], lookups(6), concurrency_sweep=[2, 5]))
+
+    assert [max(peak[start : start + 6]) for start in (0, 6, 12)] == [3, 2, 5]
+    planned = {(line.condition, line.concurrency, line.trial) for line in ran.lines("episode")}
+    assert planned == {("clean", None, 1), ("load", 2, 1), ("load", 5, 2)}
+
+
+def test_requests_per_minute_spaces_the_requests(tmp_path):
+    with ScriptedProvider(lambda request: RIGHT) as provider:
+        ran = run(write_benchmark(tmp_path, provider, [{"requests_per_minute": 300, "concurrency": 8}], lookups(6)))
+
+    times = ran.values("request", "logged_at")
+    assert (max(times) - min(times)).total_seconds() > 0.8
+
+
+def test_a_key_that_a_provider_or_a_tool_echoes_never_reaches_the_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("MY_KEY", key := "sk-very-secret-123")
+    script = in_turn(call("status", order=key), fail(401, body={"error": {"message": f"bad key {key}"}}))
+    with ScriptedProvider(script) as provider:
+        goal = [{"id": "t", "goal": "Go.", "expect": {"answer": "x"}}]
+        ran = run(write_benchmark(tmp_path, provider, [{"api_key_env": "MY_KEY"}], goal))
+
+    assert provider.requests[0].headers["Authorization"] == f"Bearer {key}"
+    assert key not in ran.stopped["a"]
+    assert not [path for path in ran.home.root.rglob("*") if path.is_file() and key.encode() in path.read_bytes()]
