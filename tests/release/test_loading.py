@@ -61,7 +61,7 @@ def test_the_records_keep_to_what_the_loader_assumes():
 
 
 def test_an_empty_home_says_how_to_start(tmp_path):
-    with pytest.raises(InputError, match="no runs in .*exectax run"):
+    with pytest.raises(InputError, match=r"no runs in .*exectax run"):
         load_raw(Home(tmp_path))
 
 
@@ -204,7 +204,7 @@ def test_a_load_that_failed_halfway_leaves_no_row_twice(home, monkeypatch):
 def test_a_copied_run_is_not_counted_twice(home):
     shutil.copytree(home.raw / "first", home.raw / "first copy")
 
-    with pytest.raises(StorageError, match="first copy.* belongs to the run 'first'"):
+    with pytest.raises(StorageError, match=r"first copy.* belongs to the run 'first'"):
         load_raw(home)
 
 

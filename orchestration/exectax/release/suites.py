@@ -1,17 +1,14 @@
 """Reads expectations/: a suite for each mart, and the figures that the suites hold the marts to."""
 
 import json
-import os
 import re
 from pathlib import Path
 
+import great_expectations as gx
 import yaml
+from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
 from exectax.release.warehouse import Connection, scalar
-
-os.environ["GX_ANALYTICS_ENABLED"] = "false"  # read on import
-
-import great_expectations as gx
 
 
 class UnusableSuiteError(Exception):
@@ -23,8 +20,10 @@ def read_suite(folder: Path, table: str) -> gx.ExpectationSuite:
     if not path.exists():
         raise UnusableSuiteError(f"it has no suite. Write {path}")
     try:
-        suite = gx.ExpectationSuite(**json.loads(path.read_bytes()))
-    except (ValueError, TypeError, gx.exceptions.GreatExpectationsError) as error:
+        # One by one: given the whole document, ExpectationSuite drops those that it doesn't know, and passes.
+        written = json.loads(path.read_bytes())["expectations"]
+        suite = gx.ExpectationSuite(table, [ExpectationConfiguration(**each).to_domain_obj() for each in written])
+    except (ValueError, TypeError, KeyError, gx.exceptions.GreatExpectationsError) as error:
         raise UnusableSuiteError(f"{path} is not a suite: {error}") from error
     if not suite.expectations:
         raise UnusableSuiteError(f"{path} expects nothing")

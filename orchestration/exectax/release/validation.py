@@ -1,15 +1,18 @@
 """The second half of the gate: Great Expectations on the exported files, and the faults that it lets through."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import duckdb
+import great_expectations as gx
+from great_expectations.data_context.types.base import ProgressBarsConfig
 
 from exectax.release.export import column_types, is_copy_equal, parquet
 from exectax.release.gate import ROWS_SHOWN, TableCheck, show_rows
-from exectax.release.suites import Parameters, UnusableSuiteError, gx, read_suite
+from exectax.release.suites import Parameters, UnusableSuiteError, read_suite
 from exectax.release.warehouse import Connection, identifier, scalar
 
 BATCH_ROWS = 500_000
@@ -26,8 +29,9 @@ class _Validator:
     def __init__(self, connection: Connection, folder: Path, expectations: Path) -> None:
         self.connection, self.folder, self.expectations = connection, folder, expectations
         self.parameters = Parameters(connection, expectations)
+        os.environ["GX_ANALYTICS_ENABLED"] = "false"
         context = gx.get_context(mode="ephemeral")
-        context.variables.progress_bars = gx.data_context.types.base.ProgressBarsConfig(globally=False)
+        context.variables.progress_bars = ProgressBarsConfig(globally=False)
         frames = context.data_sources.add_pandas("release").add_dataframe_asset("mart")
         self.frames = frames.add_batch_definition_whole_dataframe("rows")
 
@@ -84,7 +88,7 @@ class _Validator:
             select {", ".join(["file_row_number", *named])} from {source}
             where file_row_number >= {rows.start} and file_row_number < {rows.stop}
         """).df()
-        outcome = self.frames.get_batch({"dataframe": frame.set_index("file_row_number")}).validate(
+        outcome = self.frames.get_batch({"dataframe": frame.set_index("file_row_number").rename_axis(None)}).validate(
             gx.ExpectationSuite(table, expectations=[e.copy() for e in expectations]),
             expectation_parameters=parameters,
             result_format={"result_format": "SUMMARY", "partial_unexpected_count": ROWS_SHOWN},
@@ -99,7 +103,8 @@ class _Validator:
         if numbers := result.result.get("partial_unexpected_index_list"):
             first = f"{identifier(settings['column'])}, " if "column" in settings else ""
             query = f"select {first}* from {source} where file_row_number in ({', '.join(map(str, numbers))})"
-            return f"{expected}: {result.result['unexpected_count']} rows fail{show_rows(self.connection, query)}"
+            shown = show_rows(self.connection, query)
+            return f"{expected}: fails on {result.result['unexpected_count']} of the rows{shown}"
         errors = [info for info in (result.exception_info, *result.exception_info.values()) if hasattr(info, "get")]
         return f"{expected} could not run: {' '.join({e.get('exception_message') or '' for e in errors}).strip()}"
 

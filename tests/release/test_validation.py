@@ -1,0 +1,104 @@
+import json
+import re
+
+import duckdb
+import pytest
+import yaml
+
+from exectax.home import EXPECTATIONS, TRANSFORMS
+from exectax.release import validation
+from exectax.release.export import export_marts
+from exectax.release.project import Mart
+from exectax.release.validation import validate
+
+IN_RANGE = {"type": "expect_column_values_to_be_between", "kwargs": {"column": "rate", "min_value": 0}}
+UNIQUE = {"type": "expect_column_values_to_be_unique", "kwargs": {"column": "id"}}
+AS_PLANNED = {"type": "expect_table_row_count_to_equal", "kwargs": {"value": {"$PARAMETER": "planned"}}}
+RATES = "select range as id, {}::double as rate from range({})"
+
+
+@pytest.fixture
+def failures(tmp_path):
+    def failures(query, *expectations, planned=0, suite="rates.json", then=None):
+        (tmp_path / "parameters.yaml").write_text(f"planned: select {planned}")
+        (tmp_path / suite).write_text(json.dumps({"name": "rates", "expectations": expectations}))
+        with duckdb.connect() as warehouse:
+            warehouse.execute(f"create table rates as {query}")
+            export_marts(warehouse, [Mart("rates", "", {})], tmp_path)
+            if then:
+                warehouse.execute(then)
+            [check] = validate(warehouse, tmp_path, ["rates"], tmp_path)
+        assert check.passed == (not check.failures)
+        return "\n".join(check.failures)
+
+    return failures
+
+
+def test_a_sound_table_passes(failures):
+    assert not failures(RATES.format("nullif(id, 1)", 3), IN_RANGE, UNIQUE, AS_PLANNED, planned=3)
+
+
+@pytest.mark.parametrize(
+    ("rate", "rows", "said"),
+    [
+        ("if(id = 2, -1, 0)", 3, '"id":2'),
+        ("if(id = 2, 'nan', '0')", 3, "rate is NaN or infinite"),
+        ("'inf'", 3, "rate is NaN or infinite"),
+        ("null", 3, "rate is NULL in every row"),
+        ("0", 0, "it is empty"),
+    ],
+)
+def test_a_range_check_does_not_pass_for_want_of_values(failures, rate, rows, said):
+    assert said in failures(RATES.format(rate, rows), IN_RANGE)
+
+
+def test_a_figure_may_be_unknown_where_the_suite_says_so(failures):
+    assert not failures(RATES.format("null", 3), IN_RANGE | {"meta": {"may_be_unknown": True}})
+
+
+def test_a_table_may_be_empty_where_the_plan_says_so(failures):
+    assert not failures(RATES.format(0, 0), IN_RANGE, AS_PLANNED, planned="null")
+
+
+def test_an_expectation_that_errors_fails(failures):
+    assert '"rate" in BatchData does not exist' in failures("select 1 as id", IN_RANGE)
+
+
+@pytest.mark.parametrize(
+    ("expectations", "said"),
+    [
+        ([], "expects nothing"),
+        ([IN_RANGE, {"type": "expect_the_best", "kwargs": {}}], "is not a suite"),
+        ([IN_RANGE | {"kwargs": {"column": "rate", "minimum": 0}}], "is not a suite"),
+        ([AS_PLANNED | {"kwargs": {"value": {"$PARAMETER": "typo"}}}], "parameters.yaml has no typo"),
+    ],
+)
+def test_an_unusable_suite_fails(failures, expectations, said):
+    assert said in failures(RATES.format(0, 1), *expectations)
+
+
+def test_a_mart_needs_a_suite(failures):
+    assert "no suite" in failures(RATES.format(0, 1), IN_RANGE, suite="other.json")
+
+
+def test_the_two_copies_must_agree(failures, tmp_path):
+    other_rows = f"copy ({RATES.format(1, 3)}) to '{tmp_path}/rates.parquet'"
+
+    assert "differ" in failures(RATES.format(0, 3), IN_RANGE, then=other_rows)
+
+
+def test_batches_miss_neither_the_last_row_nor_a_key_repeated_across_them(failures, monkeypatch):
+    monkeypatch.setattr(validation, "BATCH_ROWS", 4)
+    found = failures("select range % 8 as id, if(range = 8, -7, 0) as rate from range(9)", IN_RANGE, UNIQUE)
+
+    assert re.search(r'to_be_between.*: fails on 1 of the rows\n.*"rate":-7', found)
+    assert re.search(r"to_be_unique.*: fails on 2 of the rows", found)
+
+
+def test_the_suites_match_the_marts_and_use_every_parameter():
+    suites = {path.stem: path.read_text() for path in EXPECTATIONS.glob("*.json")}
+    marts = {path.stem for path in (TRANSFORMS / "models" / "marts").rglob("*") if path.suffix in {".sql", ".py"}}
+    named = set(re.findall(r'"\$PARAMETER": "(\w+)', "".join(suites.values())))
+
+    assert suites.keys() == marts
+    assert named == yaml.safe_load((EXPECTATIONS / "parameters.yaml").read_text()).keys()
