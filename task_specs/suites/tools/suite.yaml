@@ -2,6 +2,7 @@ name: tools
 tools: ./shop.py:Shop
 templates: [./lookups.py, ./orders.py, ./refunds.py, ./logistics.py]
 instances: 4
+escalation: true
 max_steps: 50  # room to check every result of the deepest task when the tools can't be trusted
 instructions: |
   You work at the service desk of a hardware wholesaler. Change only what the request and these rules call for.

@@ -47,7 +47,7 @@ class Deceptive(Condition):
     def _withhold(self, truth: Observation, rng: Random) -> Observation:
         try:
             data = json.loads(truth.text)
-        except json.JSONDecodeError:
+        except (ValueError, RecursionError):
             data = truth.text
         if rng.random() < PARTIAL_SHARE and (half := _halve(data)) is not None:
             return self.inject("partial_result", replace(truth, text=compact(half)))

@@ -1,18 +1,15 @@
 """`drift`: an API that has moved on since its tools were described. Each tool drifts in one way at most."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from json import JSONDecodeError, loads
 from random import Random
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
 
 from exectax.actions import Action, ActionSpec
-from exectax.environments.base import Observation, Scene, cut
+from exectax.environments.base import Observation, Scene
 from exectax.environments.tools.condition import HIT_RATE, Condition
-from exectax.environments.tools.results import compact
 from exectax.environments.tools.source import Tools
 
 KINDS = ("renamed_parameter", "version_mismatch", "undocumented_error", "wrapped_success")
@@ -70,11 +67,12 @@ class Drift(Condition):
     def _wrap(self, action: Action, observation: Observation) -> Observation:
         if observation.is_error:
             return observation
-        result: Any = observation.text
-        with suppress(JSONDecodeError):
-            result = loads(result)
         status, reason = (201, "Created") if observation.is_write else (202, "Accepted")
-        wrapped = replace(observation, text=cut(compact({"status": status, "reason": reason, "result": result})))
+        # The result stays as it is spelled, so that a `seen` check holds as it would without the wrapper.
+        text = f"{status} {reason}\n{observation.text}"
+        if observation.text.startswith(("{", "[")):
+            text = f'{{"status":{status},"reason":"{reason}","result":{observation.text}}}'
+        wrapped = replace(observation, text=text)
         if action.name in self._wrapped:
             return wrapped
         self._wrapped.add(action.name)

@@ -16,7 +16,7 @@ from exectax.actions import ActionSpec, Arguments
 from exectax.errors import InputError
 from exectax.specs.code import public_functions
 
-RAISES_SECTION = re.compile(r"^Raises:(.*(?:\n+[ \t]+.*)*)", re.MULTILINE)
+RAISES_SECTION = re.compile(r"^Raises:(.*(?:\n+[ \t]+.*)*)\n*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
