@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from exectax.llm.routes import provider_of
 from exectax.records import Prices
 from exectax.specs.benchmark import Endpoint
 
@@ -41,7 +42,7 @@ def _entry(endpoint: Endpoint) -> dict[str, Any]:
         entry = _table()[name]
     if not entry and route == "fireworks_ai":
         entry = _table().get(f"fireworks_ai/accounts/fireworks/models/{name}", {})
-    own_address = _OWN_ADDRESSES.get(entry.get("litellm_provider", ""))
+    own_address = _OWN_ADDRESSES.get(provider_of(endpoint))
     if own_address and endpoint.api_base and not f"{endpoint.api_base}/".startswith(f"{own_address}/"):
         return {}
     return entry

@@ -3,26 +3,29 @@
 import ast
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from exectax.errors import InputError
 from exectax.records import digest
 from exectax.specs.code import split_ref
 from exectax.specs.fields import CodeRef
 
+_PAGE_SUFFIXES = (".html", ".htm", ".js", ".css", ".jinja", ".j2")
 _SAMPLES = 256
 _SAMPLE_BYTES = 256 * 1024
 
 
 def content_hash(ref: CodeRef) -> str:
-    """Of a file, a folder's visible files, or a Python file with the neighbours that it imports."""
+    """Of a file, a folder's visible files, or a Python file with the neighbours and pages that it uses."""
     path, name = split_ref(ref)
     try:
         if path.is_dir():
             files = {file for file in path.rglob("*") if file.is_file() and _is_visible(file.relative_to(path))}
             return digest({file.relative_to(path).as_posix(): _file_hash(file) for file in files})
-        files = _with_imports(path) if path.suffix == ".py" else {path}
+        files = _with_neighbours(path) if path.suffix == ".py" else {path}
         neighbours = {file.relative_to(path.parent).as_posix(): _file_hash(file) for file in files - {path}}
         return digest(_file_hash(path), name, neighbours)
     except OSError as error:
@@ -44,34 +47,48 @@ def _file_hash(path: Path) -> str:
     return hashed.hexdigest()
 
 
-def _with_imports(first: Path) -> set[Path]:
+def _with_neighbours(first: Path) -> set[Path]:
     found, unread = {first}, [first]
     while unread:
-        fresh = set(_neighbours(unread.pop(), first.parent)) - found
+        file = unread.pop()
+        fresh = {*_modules(file, first.parent), *_pages(file, first.parent)} - found
         found |= fresh
-        unread += fresh
+        unread += [path for path in fresh if path.suffix == ".py"]
     return found
 
 
-def _neighbours(file: Path, root: Path) -> Iterator[Path]:
-    for level, module in _imports(file.read_bytes()):
+def _modules(file: Path, root: Path) -> Iterator[Path]:
+    for level, module in _mentions(file.read_bytes()).modules:
         folder = file.parents[min(level, len(file.parents)) - 1] if level else root
         for part in module.split(".") if folder.is_relative_to(root) else []:
             yield from filter(Path.is_file, (folder / f"{part}.py", folder / part / "__init__.py"))
             folder /= part
 
 
-@lru_cache(maxsize=256)
-def _imports(source: bytes) -> list[tuple[int, str]]:
+def _pages(file: Path, root: Path) -> Iterator[Path]:
+    """Other files that code names are left out: they may be its logs or its database, which every run changes."""
+    names = _mentions(file.read_bytes()).names
+    for path in (path for folder in {root, file.parent} for path in folder.iterdir() if path.name in names):
+        yield from (page for page in (path, *path.rglob("*")) if page.suffix in _PAGE_SUFFIXES and page.is_file())
+
+
+class _Mentions(NamedTuple):
+    modules: list[tuple[int, str]]
     """The leading dots and the dotted name of all that might be a module."""
-    try:
-        nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError):  # Reported when the file is imported.
-        return []
-    plain = [(0, alias.name) for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    return plain + [
-        (node.level, f"{node.module or ''}.{alias.name}".lstrip("."))
-        for node in nodes
-        if isinstance(node, ast.ImportFrom)
-        for alias in node.names
-    ]
+    names: set[str]
+    """The first part of every text that might be a path."""
+
+
+@lru_cache(maxsize=256)
+def _mentions(source: bytes) -> _Mentions:
+    found = _Mentions([], set())
+    with suppress(SyntaxError, ValueError):  # Reported when the file is imported.
+        for node in ast.walk(ast.parse(source)):
+            match node:
+                case ast.Import(names=aliases):
+                    found.modules.extend((0, alias.name) for alias in aliases)
+                case ast.ImportFrom(module=module, names=aliases, level=level):
+                    found.modules.extend((level, f"{module or ''}.{alias.name}".lstrip(".")) for alias in aliases)
+                case ast.Constant(value=str(text)):
+                    found.names.add(text.removeprefix("./").partition("/")[0])
+    return found

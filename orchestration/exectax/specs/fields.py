@@ -37,11 +37,14 @@ class Spec(BaseModel):
     def _blank_means_default(cls, written: Any) -> Any:
         if not isinstance(written, dict):
             return written
-        return {
-            name: value
+        blank = {
+            name
             for name, value in written.items()
-            if not (isinstance(value, Unquoted) and value in ({""} if name in _NULL_IS_A_WORD else NOTHING))
+            if isinstance(value, Unquoted) and value in ({""} if name in _NULL_IS_A_WORD else NOTHING)
         }
+        if blank:  # An unknown name stays, to be refused: {answer: Paris, France} has the blank field France.
+            blank &= {field.alias or name for name, field in cls.model_fields.items()}
+        return {name: value for name, value in written.items() if name not in blank}
 
 
 def beside_file(written: str, info: ValidationInfo) -> str:

@@ -44,7 +44,7 @@ def load_reviews(path: Path) -> list[Review]:
 
 
 def _review(row: dict[str, str], table: Table) -> Review | None:
-    if not row.keys() & {"verdict", _MINUTES}:
+    if not row.keys() & {"verdict", _MINUTES} or row.get("episode", "").lower() in ("total", "sum", "average"):
         return None
     if "episode" not in row:
         raise InputError("episode: this cell is empty.")

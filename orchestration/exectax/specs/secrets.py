@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 PASTED_KEY = "a key doesn't belong in this file. Put it in a variable (or .env), and the variable's name in api_key_env"
 _KEY = re.compile(
-    r"(?<![\w/.-])(?:(?:sk-|csk-|gsk_|fw_|hf_|xai-|pplx-|nvapi-|AIza)(?=[\w-]*[0-9A-Z])[\w-]{16,}|A[KS]IA[0-9A-Z]{16})"
+    r"(?<![\w/-])(?:(?:sk-|csk-|gsk_|fw_|hf_|xai-|pplx-|nvapi-|AIza)(?=[\w-]*[0-9A-Z])[\w-]{16,}|A[KS]IA[0-9A-Z]{16})"
     r"|Bearer \S{8,}|(?<=://)[^/\s@]+(?=@)"
 )
 _SECRET_NAME = re.compile(

@@ -1,6 +1,6 @@
 """A suite file: tasks that share an environment."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -89,6 +89,13 @@ class ReferenceAction(Spec):
     action: str
     arguments: dict[str, Data] = {}
     """A browser `ref` is written as the element's role and name: button "Pay"."""
+
+    @field_validator("arguments", mode="before")
+    @classmethod
+    def _answer_is_text(cls, arguments: Any, info: ValidationInfo) -> Any:
+        if info.data.get("action") == "finish" and isinstance(arguments, dict) and "answer" in arguments:
+            return {**arguments, "answer": str(arguments["answer"])}
+        return arguments
 
 
 class ExampleTurn(ReferenceAction):

@@ -18,7 +18,7 @@ from exectax.specs.typed import Unquoted
 Row = tuple[dict[str, Any], Place]
 
 _EXPECT = [field.alias or name for name, field in Expectation.model_fields.items()]
-_REMARKS = ("note", "notes", "comment", "comments")
+_REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks")
 _SYNONYMS = {"task_id": "id", "question": "goal", "expected_answer": "answer", "tag": "tags"}
 _LIST_CELLS = ("tags", "allowed_hosts", "may_change")
 _JSON_CELLS = ("json", "state", "setup", "milestones", "forbidden", "reference", "expect")
@@ -58,6 +58,7 @@ def _csv_rows(path: Path, mistakes: Mistakes) -> Iterator[Row]:
         row: dict[str, Any] = {name: cell for name, cell in cells.items() if name in known}
         if "id" in table.columns and "id" not in row:
             mistakes.add(place.at("id"), "this cell is empty.")
+        earlier_mistakes = len(mistakes.messages)
         for name, cell in row.items():
             with mistakes.collecting(place.at(name)):
                 if name in ("number", "tolerance"):
@@ -66,11 +67,17 @@ def _csv_rows(path: Path, mistakes: Mistakes) -> Iterator[Row]:
                     row[name] = [part.strip() for part in re.split("[,;|\n]", cell) if part.strip()]
                 elif name in _JSON_CELLS:
                     row[name] = _parse_json(cell)
-        yield row, place
+        if len(mistakes.messages) == earlier_mistakes:
+            yield row, place
 
 
 def _jsonl_rows(path: Path, mistakes: Mistakes) -> Iterator[Row]:
-    for line, text in enumerate(read_text(path, MAX_TABLE_BYTES).split("\n"), 1):
+    content = read_text(path, MAX_TABLE_BYTES)
+    if content.lstrip().startswith("["):
+        raise InputError(
+            f"{path}: this is a JSON array. JSONL has one object on each line, with no brackets round them."
+        )
+    for line, text in enumerate(re.split(r"\r\n?|\n", content), 1):
         if not text.strip():
             continue
         place = Place(path, line=line)

@@ -1,5 +1,6 @@
 """Reads YAML from the parser's events, so that nothing is converted and a bomb is measured before it is expanded."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
@@ -13,13 +14,15 @@ from exectax.specs.secrets import redact
 from exectax.specs.typed import Fields, Items, Unquoted
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_NUMBER_SIGN = re.compile(r" #[0-9]")
+"""As in `goal: Refund order #42`."""
 
 
 def read_yaml(path: Path) -> Fields:
     """The file's top-level mapping. An empty file has no fields."""
     text = read_text(path, limits.MAX_YAML_BYTES)
     try:
-        return _Reader(path, yaml.parse(text, _LOADER)).document()
+        return _Reader(path, text).document()
     except yaml.MarkedYAMLError as error:
         raise InputError(_explain(path, text, error)) from None
     except yaml.YAMLError:
@@ -32,6 +35,10 @@ def _explain(path: Path, text: str, error: yaml.MarkedYAMLError) -> str:
     written = "".join(text.split("\n")[line : line + 1])
     if "\t" in written.removesuffix(written.lstrip()):
         return f"{path}:{line + 1}: indented with a tab. YAML needs spaces."
+    if "nesting depth" in str(error.problem):  # The parser reads ahead, and may meet its own limit before ours.
+        return f"{path}:{line + 1}: nested deeper than the limit of {limits.MAX_NESTING} levels."
+    if ":\xa0" in text or written.startswith("\xa0"):
+        return f"{path}:{line + 1}: has no-break spaces, as text copied from a page does. Type plain spaces."
     context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
     advice = "Check the indentation, and put quotes round text that holds ': ' or starts with a symbol."
     return redact(f"{path}:{line + 1}: not valid YAML: {error.problem}{context}. {advice}")
@@ -42,9 +49,10 @@ def _line(event: yaml.Event) -> int:
 
 
 class _Reader:
-    def __init__(self, path: Path, events: Iterator[yaml.Event]) -> None:
+    def __init__(self, path: Path, text: str) -> None:
         self.path = path
-        self.events = events
+        self.lines = text.splitlines()
+        self.events: Iterator[yaml.Event] = yaml.parse(text, _LOADER)
         self.anchors: dict[str | None, tuple[Any, int, int, int]] = {}
         self.values = self.characters = 0
 
@@ -76,12 +84,20 @@ class _Reader:
         values, characters = self.values, self.characters
         self.count(event, depth, 1, len(getattr(event, "value", "")))
         if isinstance(event, yaml.ScalarEvent):
-            value, height = event.value if event.style else Unquoted(event.value), 0
+            value, height = self.text(event), 0
         else:
             value, height = self.fields(depth) if isinstance(event, yaml.MappingStartEvent) else self.items(depth)
         if anchor := getattr(event, "anchor", None):
             self.anchors[anchor] = value, height, self.values - values, self.characters - characters
         return value, height
+
+    def text(self, event: yaml.ScalarEvent) -> str:
+        if event.style:
+            return event.value
+        end = event.end_mark
+        if end and end.line < len(self.lines) and _NUMBER_SIGN.match(self.lines[end.line], end.column):
+            self.refuse(event, "YAML would drop the rest of this line from '#' on. Put the text in quotes.")
+        return Unquoted(event.value)
 
     def items(self, depth: int) -> tuple[Items, int]:
         items, height = Items(), 0

@@ -1,0 +1,104 @@
+import json
+import socket
+import subprocess
+import sys
+import time
+from urllib.parse import urlsplit
+
+import huggingface_hub
+import pytest
+
+from exectax.actions import FINISH, Action
+from exectax.errors import InputError
+from exectax.llm.client import Client
+from exectax.llm.local import serve
+from exectax.llm.protocol import ReplyProtocol
+from exectax.llm.reading import read
+from exectax.specs.benchmark import Arm, Judge
+
+SMALLEST = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
+HOLD_A_SERVER = f"""
+import sys
+from exectax.llm.local import serve
+from exectax.specs.benchmark import Endpoint
+with serve(Endpoint(model="{SMALLEST}")) as served:
+    print(served.api_base, flush=True)
+    sys.stdin.read()
+"""
+
+
+def test_a_hosted_model_is_left_alone():
+    judge = Judge(model="openai/x")
+    with serve(judge) as served:
+        assert served is judge
+
+
+def refusal(model):
+    with pytest.raises(InputError) as caught, serve(Arm(name="a", model=model)):
+        pass
+    return str(caught.value)
+
+
+def test_a_missing_or_broken_file_is_named(tmp_path):
+    assert "w.gguf: no such file" in refusal(f"local/{tmp_path}/w.gguf")
+    (tmp_path / "w.gguf").write_text("not weights")
+    assert "w.gguf: llama.cpp can't load this model" in refusal(f"local/{tmp_path}/w.gguf")
+
+
+def test_another_architecture_is_refused_before_its_weights_are_fetched(tmp_path, monkeypatch):
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "gpt2"}))
+    (tmp_path / "tokenizer.json").write_text("{}")
+    asked = []
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(
+        huggingface_hub, "snapshot_download", lambda _, allow_patterns: asked.extend(allow_patterns) or tmp_path
+    )
+    assert "(gpt2) can't be converted" in refusal("local/example/model")
+    assert not [pattern for pattern in asked if "safetensors" in pattern]
+
+
+def test_a_hub_that_cant_be_reached_is_explained(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    assert "can't be downloaded. Check the name and the network" in refusal("local/example/model")
+
+
+def is_listening(address):
+    with socket.socket() as probe:
+        return probe.connect_ex((address.hostname, address.port)) == 0
+
+
+def stops_listening(address):
+    deadline = time.monotonic() + 60
+    while is_listening(address) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return not is_listening(address)
+
+
+async def ask(served, output):
+    protocol = ReplyProtocol([FINISH], output)
+    messages = [{"role": "system", "content": protocol.instructions}]
+    for country, capital in [("Japan", "Tokyo"), ("Peru", "Lima")]:
+        messages.append({"role": "user", "content": f"What is the capital of {country}?"})
+        messages += protocol.example(Action("finish", {"answer": capital}), None)
+    messages.append({"role": "user", "content": "What is the capital of France?"})
+    async with Client(served) as client:
+        verdict = protocol.judge(read(await client.send(messages, protocol.params, output)))
+    return verdict.outcome, [action.arguments["answer"] for action in verdict.actions]
+
+
+async def test_the_smallest_real_model_answers_in_every_mode_and_dies_with_its_parent():
+    # The download happens in this child, since the tests' own process may not leave loopback.
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", HOLD_A_SERVER], **pipes) as parent:
+        address = urlsplit(parent.stdout.readline().strip())
+        assert address.hostname == "127.0.0.1"
+        assert is_listening(address)
+        parent.kill()
+    assert stops_listening(address)
+
+    with serve(Arm(name="a", model=SMALLEST, temperature=0, concurrency=1, timeout_s=600)) as served:
+        assert (type(served), served.name, served.max_tokens) == (Arm, "a", 256)
+        for output in ("prompt", "json_object", "json_schema", "tools"):
+            assert (output, *await ask(served, output)) == (output, "ok", ["Paris"])
+    assert not is_listening(urlsplit(served.api_base))

@@ -1,0 +1,54 @@
+import json
+
+import jsonschema
+import pytest
+import yaml
+
+from exectax.home import TASK_SPECS
+from exectax.llm.prices import prices_of
+from exectax.specs.code import import_ref
+from exectax.specs.loading import bundled_suites, load_benchmark, presets
+from exectax.specs.schemas import SCHEMAS, generate
+from exectax.specs.starter import write_starter
+
+
+def schema(kind):
+    return jsonschema.Draft202012Validator(json.loads((SCHEMAS / f"{kind}.schema.json").read_text()))
+
+
+def test_schemas_are_current():
+    stored = {path.name: path.read_text("utf-8") for path in SCHEMAS.iterdir()}
+    assert stored == generate(), "Run: python -m exectax.specs.schemas"
+
+
+def test_schemas_accept_the_bundled_files_and_the_shorthands():
+    for path in [*presets().values(), TASK_SPECS / "starter/benchmark.yaml"]:
+        schema("benchmark").validate(yaml.safe_load(path.read_bytes()))
+    for path in [*bundled_suites().values(), TASK_SPECS / "starter/support.yaml"]:
+        schema("suite").validate(yaml.safe_load(path.read_bytes()))
+    schema("suite").validate({"name": "s", "tasks": "./tasks.csv", "templates": "./families.py"})
+    schema("suite").validate({"name": "s", "tasks": [{"id": 7, "goal": "Go", "expect": {"answer": 42}}]})
+    assert not schema("suite").is_valid({"name": "s", "max_step": 3})
+
+
+@pytest.mark.parametrize("name", presets())
+def test_presets_load_with_every_arm_priced(name):
+    for arm in load_benchmark(name).spec.arms:
+        source = prices_of(arm).price_source
+        assert source == "illustrative" if arm.model.startswith("local/") else source in ("arm", "litellm")
+
+
+def test_the_harness_preset_varies_one_thing_at_a_time():
+    plain, *guarded, other = load_benchmark("harness").spec.arms
+    assert [len(arm.guards) for arm in (plain, *guarded, other)] == [0, 1, 1, 1, 1, 1, 0]
+    assert len({arm.guards[0] for arm in guarded}) == 5
+    assert {arm.model for arm in guarded} == {plain.model} != {other.model}
+
+
+def test_the_starter_loads_and_is_never_overwritten(tmp_path, refusal):
+    benchmark, *_ = write_starter(tmp_path / "new")
+    [suite] = load_benchmark(benchmark).suites
+    assert [import_ref(suite.tools).order_status(1042)] == suite.tasks[0].expect.answer
+    benchmark.write_text("mine")
+    assert "already has benchmark.yaml" in refusal(write_starter, tmp_path / "new")
+    assert benchmark.read_text() == "mine"
