@@ -41,7 +41,11 @@ def _keep_mode(route: str, arguments: dict[str, Any]) -> None:
     schema = at(arguments, "response_format", "json_schema", "schema")
     if route == "anthropic" and schema:
         del arguments["response_format"]
-        arguments["output_format"] = {"type": "json_schema", "schema": schema}
+        form = {"type": "json_schema", "schema": schema}
+        if "reasoning_effort" in arguments:  # litellm writes that into output_config, so the older field must serve
+            arguments["output_format"] = form
+        else:
+            arguments["output_config"] = arguments.get("output_config", {}) | {"format": form}
     elif route == "gemini" and schema:
         arguments |= {"response_format": {"type": "json_object"}, "response_json_schema": schema}
     elif route in ("groq", "fireworks_ai") and "response_format" in arguments:

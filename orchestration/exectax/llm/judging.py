@@ -15,7 +15,6 @@ from exectax.records import Malformed, Outcome
 MAX_TOOL_CALLS = 128
 _MAX_PROBLEM_CHARS = 600
 _TEMPLATE_TOKENS = re.compile(r"<[|\uff5c]|<(\w+:)?(tool_call|function|invoke)|\[TOOL_CALLS]")
-_ACTION_KEY = re.compile(r"""["']action["']\s*:""")
 _TRUNCATED = Verdict("truncated", problem="The reply was cut off at the token limit. Be brief.", is_repairable=False)
 
 Check = Callable[[Any], Action | None]
@@ -92,8 +91,7 @@ def _judge_json(text: str, check: Check) -> Verdict:
         return Verdict("wrapped", valid[0].actions, "Send the JSON alone, with no fence or prose.", is_repairable=True)
     if len(verdicts) == 1:
         return verdicts[0]
-    # Given two actions, json-repair would keep one of them: a guess, not a repair.
-    if not verdicts and "{" in text and len(_ACTION_KEY.findall(text)) < 2:
+    if not verdicts:
         with suppress(ValueError):
             if (repaired := _checked(repair(text), check)).outcome == "ok":
                 return replace(broken, actions=repaired.actions, is_repairable=True)

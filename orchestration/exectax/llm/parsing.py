@@ -15,6 +15,7 @@ MAX_DEPTH = 64
 MAX_REPAIR_STEPS = 1_000_000
 
 _OBJECT_START = re.compile(r'\{\s*"')
+_STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]', re.DOTALL)
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _PROSE = re.compile(r"[^\s\[\]{},;:\"]")
 
@@ -76,25 +77,36 @@ def unwrap(text: str) -> list[dict[str, Any]]:
 def repair(text: str) -> Any:
     """What json-repair makes of the text. Raises ValueError when that is nothing, or takes too long.
 
-    Some inputs keep it busy for minutes. It is limited in steps, not seconds, so that a reply gets the same outcome on
+    Some inputs keep it busy for minutes. It is limited in lines run, not seconds, so that a reply gets the same outcome on
     every machine.
     """
-    if len(text) > MAX_CHARS:
-        raise ValueError("too long to repair")
-    steps, profiler = count(), sys.getprofile()
+    # Of two objects json-repair keeps one, which is a guess and not a repair.
+    if len(text) > MAX_CHARS or _count_objects(text) != 1:
+        raise ValueError("beyond repair")
+    steps, tracer = count(), sys.gettrace()
 
-    def spend_a_step(*_: object) -> None:
+    def spend_a_step(*_: object) -> Any:
         if next(steps) > MAX_REPAIR_STEPS:
             raise _OutOfSteps
+        return spend_a_step
 
-    sys.setprofile(spend_a_step)
+    sys.settrace(spend_a_step)
     try:
         repaired = json_repair.repair_json(text)
     except (Exception, _OutOfSteps) as error:
         raise ValueError("beyond repair") from error
     finally:
-        sys.setprofile(profiler)
+        sys.settrace(tracer)
     return parse(repaired)
+
+
+def _count_objects(text: str) -> int:
+    """Outermost ones, whole or not."""
+    objects = depth = 0
+    for token in _STRING_OR_BRACE.findall(text, max(text.find("{"), 0)):
+        objects += token == "{" and depth == 0
+        depth = max(0, depth + (token == "{") - (token == "}"))
+    return objects
 
 
 class _OutOfSteps(BaseException):

@@ -27,7 +27,6 @@ _SET_ELSEWHERE = {
     "output": ("tools", "functions", "function_call", "response_format", "format", "output_format"),
     "model": ("model", "custom_llm_provider", "model_list", "deployment_id"),
     "api_base": ("api_base", "base_url"),
-    "api_key_env": ("api_key",),
     "timeout_s": ("timeout", "request_timeout"),
     "max_tokens": ("max_tokens", "max_completion_tokens"),
 }
@@ -58,16 +57,8 @@ def api_key(endpoint: Endpoint) -> str | None:
 
 def check_mode(arm: Arm) -> None:
     """Refuses an arm whose requests would not be what its rows say that they were."""
-    if problem := _route_problem(arm) or _params_problem(arm) or _mode_problem(arm):
+    if problem := _params_problem(arm) or _mode_problem(arm):
         raise InputError(f"Arm {arm.name}: {problem}")
-
-
-def _route_problem(arm: Arm) -> str | None:
-    if provider_of(arm) == "ollama":
-        return "ollama/ flattens the conversation and imitates tools in the prompt. Use ollama_chat/."
-    if arm.api_base and not arm.api_base.lower().startswith(("http://", "https://")):
-        return "api_base must start with http:// or https://."
-    return None
 
 
 def _params_problem(arm: Arm) -> str | None:
@@ -84,6 +75,8 @@ def _params_problem(arm: Arm) -> str | None:
 
 def _mode_problem(arm: Arm) -> str | None:
     provider = provider_of(arm)
+    if provider == "ollama":
+        return "ollama/ flattens the conversation and imitates tools in the prompt. Use ollama_chat/."
     is_claude = provider == "anthropic" or (provider in ("bedrock", "vertex_ai", "azure_ai") and "claude" in arm.model)
     if arm.output == "json_object" and (is_claude or provider == "bedrock"):
         return f"{provider}/ has no json_object mode for this model. Use output: json_schema, tools or prompt."

@@ -6,6 +6,7 @@ The calls are synchronous because litellm's async path drops the caller's HTTP c
 import logging
 import os
 import time
+import warnings
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache
@@ -46,6 +47,7 @@ def load() -> tuple[Any, Any]:
     litellm.suppress_debug_info = True
     litellm.disable_hf_tokenizer_download = True
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
+    warnings.filterwarnings("ignore", ".*`ReadOnly` qualifier", UserWarning)  # pydantic, on litellm's Gemini types
     litellm.client_session = session = httpx.Client(transport=httpx.MockTransport(_intercept), trust_env=False)
     return litellm, HTTPHandler(client=session)
 
