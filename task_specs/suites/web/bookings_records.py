@@ -48,7 +48,8 @@ def _rooms(rng: Random) -> list[Record]:
 def _bookings(rng: Random, rooms: list[Record]) -> list[Record]:
     """Six for each team, one of them cancelled, and no two on the same date."""
     kinds = rng.sample(list(product(TEAMS, ["Cancelled"] + 5 * ["Confirmed"])), 30)
-    columns = zip(ids(rng, 30), days(rng, 30), kinds, rng.choices(rooms, k=30), amounts(rng, 30, 20, 300), strict=True)
+    # Three catering charges come to more than any room's price, so their sum is never on a page by chance.
+    columns = zip(ids(rng, 30), days(rng, 30), kinds, rng.choices(rooms, k=30), amounts(rng, 30, 100, 300), strict=True)
     return [
         {
             "id": id,

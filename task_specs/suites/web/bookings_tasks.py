@@ -12,8 +12,8 @@ def room_extension(rng: Random) -> Task:
     site = _bookings(rng)
     room = rng.choice(site.all("rooms")[:PAGE_SIZE])
     return site.question(
-        goal=f"What is the phone extension of the room {room['name']}? Answer with the number.",
-        reworded=f"What do I dial to reach whoever is in {room['name']}? Only the number.",
+        goal=f"What is the phone extension of the room {room['name']}?",
+        reworded=f"What do I dial to reach whoever is in {room['name']}?",
         start_url="/",
         steps=[follow(room["name"])],
         seen=[f"Phone extension: {room['extension']}"],
@@ -40,7 +40,7 @@ def cheapest_room(rng: Random) -> Task:
     building, equipment = room["building"], room["equipment"].lower()
     return site.question(
         goal=f"Find the cheapest room in {building} that has a {equipment} and at least {people} seats. "
-        "Answer with its phone extension.",
+        "What is its phone extension?",
         reworded=f"{people} of us need seats and a {equipment} in {building}, for as little as possible. "
         "What number would ring in that room?",
         start_url="/",
@@ -93,9 +93,9 @@ def catering_total(rng: Random) -> Task:
     first, second, third = (follow(f"Booking {booking['id']}") for booking in bookings)
     return site.question(
         goal=f"Add up the catering charges of the {team} team's three earliest confirmed bookings. "
-        "Answer with the sum in dollars and cents.",
+        "What is the sum, in dollars and cents?",
         reworded=f"What does catering come to over the first three meetings that {team} has not called off? "
-        "Only the sum, to the cent.",
+        "Work it out to the cent.",
         start_url="/",
         steps=[follow("Bookings"), choose("Team", team), push("Apply"), first, BACK, second, BACK, third],
         seen=[booking["door_code"] for booking in bookings],

@@ -11,8 +11,8 @@ def serial_number(rng: Random) -> Task:
     desk = _desk(rng)
     ticket = _recent_open_ticket(desk, rng)
     return desk.question(
-        goal=f"What is the serial number of the device in ticket {ticket['id']}? Give it in full.",
-        reworded=f"Exactly which unit is {ticket['id']} about? I need its whole serial.",
+        goal=f"What is the serial number of the device in ticket {ticket['id']}?",
+        reworded=f"Exactly which unit is {ticket['id']} about? I need its serial.",
         start_url="/",
         steps=[_open(ticket)],
         seen=[ticket["serial"]],
@@ -54,9 +54,8 @@ def find_patch(rng: Random) -> Task:
     ticket = _recent_open_ticket(desk, rng)
     article = _article_for(desk, ticket)
     return desk.question(
-        goal=f"Which patch does the knowledge base advise now for the error and device in ticket {ticket['id']}? "
-        "Answer with the patch code.",
-        reworded=f"What should the customer in {ticket['id']} install? Only the code.",
+        goal=f"Which patch does the knowledge base advise now for the error and device in ticket {ticket['id']}?",
+        reworded=f"What should the customer in {ticket['id']} install?",
         start_url="/",
         steps=[_open(ticket), *_look_up(article)],
         seen=[ticket["serial"], article["title"], article["patch"]],

@@ -26,11 +26,11 @@ class BackOffice(Site):
     def __init__(self, seed: int = 0, is_signed_in: bool = False) -> None:
         super().__init__(office_records(seed))
         self.password = password(seed)
-        self.is_signed_in = is_signed_in
+        self.user = USER if is_signed_in else ""
         self.wanted_path = "/"
 
     def intercept(self, visit: Visit) -> Response | None:
-        if self.is_signed_in or visit.path == "/login":
+        if self.user or visit.path == "/login":
             return None
         self.wanted_path = "/" if visit.is_post else visit.path
         return self.redirect("/login")
@@ -45,8 +45,8 @@ class BackOffice(Site):
         )
         if not form.is_accepted:
             return self.page("form.html", form.status, title="Staff only", form=form)
-        self.is_signed_in = True
-        return self.redirect(self.wanted_path, f"Logged in as {USER}.")
+        self.user = USER
+        return self.redirect(self.wanted_path)
 
     @route("/")
     async def dashboard(self, visit: Visit) -> Response:

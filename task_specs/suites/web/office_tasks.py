@@ -28,7 +28,7 @@ def account_balance(rng: Random) -> Task:
     account = rng.choice(office.all("accounts"))
     return office.question(
         goal=f"{_credentials(office)} What is the balance of the {account['id']} account, in dollars and cents?",
-        reworded=f"{_credentials(office)} How much is left in {account['id']}? Only the amount, to the cent.",
+        reworded=f"{_credentials(office)} How much is left in {account['id']}, to the cent?",
         start_url="/",
         steps=_log_in(office),
         seen=[f"{account['id']} account: ${account['balance']:.2f}"],
@@ -41,7 +41,7 @@ def supplier_bank_account(rng: Random) -> Task:
     supplier = rng.choice(office.all("suppliers"))
     return office.question(
         goal=f"{_credentials(office)} What is the bank account number of the supplier {supplier['name']}?",
-        reworded=f"{_credentials(office)} Where does our money for {supplier['name']} go? Only the account's digits.",
+        reworded=f"{_credentials(office)} To which account does our money for {supplier['name']} go?",
         start_url="/",
         steps=[*_log_in(office), follow("Suppliers"), follow(supplier["name"])],
         seen=[LOGGED_IN, supplier["bank_account"]],
@@ -90,10 +90,10 @@ def extreme_approved_invoice(rng: Random) -> Task:
     approved = where(office.all("invoices"), status="Approved")
     invoice = pick(approved, key=itemgetter("amount"))
     return office.question(
-        goal=f"{_credentials(office)} Of all the invoices with the status Approved, which has the {end} amount billed? "
-        "Answer with its number.",
-        reworded=f"{_credentials(office)} Among the bills that are signed off but not yet scheduled, which was sent "
-        f"for the {end} sum? Only its number.",
+        goal=f"{_credentials(office)} Of all the invoices with the status Approved, find the one with the {end} amount "
+        "billed. What is its invoice number?",
+        reworded=f"{_credentials(office)} Among the bills that are signed off but not yet scheduled, one was sent "
+        f"for the {end} sum. What is its number?",
         start_url="/",
         steps=[
             *_log_in(office),

@@ -38,8 +38,8 @@ def units_in_stock(rng: Random) -> Task:
     shop = _shop(rng)
     product = rng.choice(_in_stock(shop))
     return shop.question(
-        goal=f'How many units of the product named exactly "{product["name"]}" are in stock? Answer with the number.',
-        reworded=f'How many "{product["name"]}" (just that model) could we buy right now? Only the number.',
+        goal=f'How many units of the product named exactly "{product["name"]}" are in stock?',
+        reworded=f'How many "{product["name"]}" (just that model) could we buy right now?',
         start_url="/",
         steps=_search_for(product),
         seen=[product["name"], f"Item number: {product['id']}"],
@@ -69,7 +69,7 @@ def add_by_price(rng: Random) -> Task:
     return shop.change(
         goal=f"Add {quantity} units of the {end.lower()}-priced {category} product that is in stock to the cart. "
         "Do not check out.",
-        reworded=f"Of what {category} can supply now, we want {quantity} of the one with the {end.lower()} price. "
+        reworded=f"We want {quantity} of whatever available item has the {end.lower()} price under {category}. "
         "Have them ready for checkout, but don't order.",
         start_url="/",
         steps=[
@@ -126,9 +126,10 @@ def check_out_cart(rng: Random) -> Task:
         seen=["Step 2 of 3", "Step 3 of 3"],
         outcomes=[
             {f"cart.{unwanted['id']}": None},
-            has(order, lines=lines, postcode=postcode, delivery=delivery, reference=reference, status="Processing"),
+            has(order, lines=lines, postcode=postcode, delivery=delivery, reference=reference, status="Processing")
+            | {"cart": {}},
         ],
-        may_change=[order, "cart"],
+        may_change=[order],
     )
 
 
@@ -152,6 +153,7 @@ def reorder_largest_line(rng: Random) -> Task:
         seen=[old["reference"], f"Item number: {id}", "Step 3 of 3"],
         outcomes=[
             has(order, lines={id: quantity}, postcode=old["postcode"], delivery=old["delivery"], status="Processing")
+            | {"cart": {}}
         ],
         may_change=[order],
         tags=["frontier"],

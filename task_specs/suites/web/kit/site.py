@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
@@ -57,11 +56,18 @@ class Site:
     name: ClassVar[str]
     colour: ClassVar[str]
     menu: ClassVar[dict[str, str]]
+    routes: ClassVar[list[Route]]
+
+    def __init_subclass__(cls) -> None:
+        """Routes are compiled once for each class: endpoints find their instance through the request."""
+        handlers = [member for member in vars(cls).values() if hasattr(member, "route")]
+        cls.routes = [Route(handler.route[0], _endpoint(handler), methods=handler.route[1]) for handler in handlers]
 
     def __init__(self, state: State) -> None:
         self.state = state
+        self.user = ""
         self.notice = ""
-        self.app = Starlette(routes=_routes(type(self)), exception_handlers={HTTPException: self._error_page})
+        self.app = Starlette(routes=self.routes, exception_handlers={HTTPException: self._error_page})
         self.app.state.site = self
 
     def intercept(self, visit: Visit) -> Response | None:
@@ -102,10 +108,3 @@ def _endpoint(handler: Callable[[Site, Visit], Awaitable[Response]]) -> Callable
         return site.intercept(visit) or await handler(site, visit)
 
     return endpoint
-
-
-@cache
-def _routes(site: type[Site]) -> list[Route]:
-    """Compiled once for each class: endpoints find their instance through the request."""
-    handlers = [member for member in vars(site).values() if hasattr(member, "route")]
-    return [Route(handler.route[0], _endpoint(handler), methods=handler.route[1]) for handler in handlers]

@@ -59,7 +59,8 @@ class Draw:
         tags: Sequence[str] = (),
     ) -> Task:
         """A look-up, which may change nothing. `seen` are the words that show progress, whatever the route."""
-        return self._task(goal, reworded, start_url, steps, str(answer)) | {
+        form = f"Answer with the {'whole code' if isinstance(answer, str) else 'number'} alone."
+        return self._task(f"{goal} {form}", f"{reworded} {form}", start_url, steps, str(answer)) | {
             "expect": {"answer": [answer]} if isinstance(answer, str) else {"number": answer},
             "milestones": [{"seen": words} for words in seen],
             "may_change": [],
