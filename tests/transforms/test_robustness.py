@@ -12,6 +12,7 @@ def scenario(home):
             log.episode("a", "both").call().end()
             flaky = log.episode("a", "both", condition="flaky")
             (flaky.fault() if is_hit else flaky).call().end(is_success=is_success)
+        log.episode("a", "both", condition="reworded").call().end()
 
         clean = log.episode("a", "long").call("wrapped").call().step().call("wrapped").call().step()
         clean.call("wrapped").call().step().call().step().end()
@@ -33,6 +34,11 @@ def test_degradation_is_taken_on_the_tasks_that_both_sides_ran(published):
     row = published.row("from robustness where run_id = 'marts-robustness' and condition = 'flaky'")
     expect(row, shared_tasks=1, clean_success_rate=1, success_rate=0.5, degradation_factor=0.5)
     expect(row, hit_rate=0.75, recovery_rate=1 / 3, cascade_tax=None)
+
+
+def test_a_reworded_goal_hits_every_episode(published):
+    row = published.row("from robustness where run_id = 'marts-robustness' and condition = 'reworded'")
+    expect(row, hit_rate=1, recovery_rate=1)
 
 
 def test_the_cascade_tax_compares_the_steps_after_a_spoiled_reply_with_the_same_clean_steps(published):

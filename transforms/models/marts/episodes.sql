@@ -63,7 +63,8 @@ select
     activity.error_steps,
     coalesce(activity.triggered_faults, 0) as triggered_faults,
     coalesce(activity.delivered_faults, 0) as delivered_faults,
-    coalesce(activity.delivered_faults + activity.injected_calls > 0, false) as is_hit,
+    coalesce(activity.delivered_faults + activity.injected_calls > 0, false)
+    or (condition = 'reworded' and settled.episode_attempt is not null) as is_hit,
     coalesce(spend.calls, 0) as calls,
     coalesce(spend.productive_calls, 0) as productive_calls,
     coalesce(spend.wasted_calls, 0) as wasted_calls,

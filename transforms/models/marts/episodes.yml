@@ -91,7 +91,7 @@ models:
         description: Those that the agent met.
       - name: is_hit
         data_type: boolean
-        description: The final try met an injected fault or a spoiled reply.
+        description: The final try met an injected fault, a spoiled reply or a reworded goal.
       - {name: calls, data_type: bigint, description: '{{ doc("calls") }}'}
       - {name: productive_calls, data_type: bigint, description: '{{ doc("productive_calls") }}'}
       - {name: wasted_calls, data_type: bigint, description: '{{ doc("wasted_calls") }}'}

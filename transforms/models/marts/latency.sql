@@ -24,11 +24,10 @@ per_episode as (
         {{ cell() }},
         count(*) filter (where is_timed) as timed_episodes,
         {{ percentiles('episode', 'duration_ms', 'is_timed') }},
-        avg(duration_ms) filter (where is_timed) as mean_episode_ms,
         {% for part in ('model_ms', 'retry_ms', 'backoff_ms', 'environment_ms', 'harness_ms') %}
-            {{ ratio(covered_sum(part, 'is_timed'), 'timed_episodes') }} as mean_{{ part }}
-            {{- ',' if not loop.last }}
+            {{ ratio(covered_sum(part, 'is_timed'), 'timed_episodes') }} as mean_{{ part }},
         {% endfor %}
+        avg(duration_ms) filter (where is_timed) as mean_episode_ms
     from episodes
     group by {{ cell() }}
 )

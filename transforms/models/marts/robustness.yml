@@ -40,7 +40,7 @@ models:
           Shared success rate / clean success rate: 1 is unharmed, 0.5 is half as many successes.
       - name: hit_episodes
         data_type: bigint
-        description: Scored episodes that met an injected fault or a spoiled reply.
+        description: Scored episodes that met an injected fault, a spoiled reply or a reworded goal.
       - name: hit_rate
         data_type: double
         description: Hit episodes / scored episodes.
