@@ -4,50 +4,43 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from rich import progress as bars
+from rich.progress import BarColumn, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as Bar
 
 from exectax.cli.scorecard import dollars
 from exectax.cli.terminal import error_console
-from exectax.defs.progress import ProgressFile
-from exectax.home import Home
-from exectax.runner.ledger import Progress
-from exectax.runner.planning import Plan
+from exectax.runner.ledger import Ledger, Progress
 
 _REFRESH_S = 0.25
 _LINE_EVERY_S = 30
 
 
 @contextmanager
-def showing_progress(home: Home, plan: Plan, is_illustrative: bool) -> Iterator[None]:
-    source = ProgressFile(home, plan.run_id)
-    source.flush()  # forgets an earlier command's
-    columns = (
-        bars.SpinnerColumn(),
-        bars.BarColumn(20),
-        bars.TextColumn("{task.description}"),
-        bars.TimeElapsedColumn(),
-    )
-    bar = bars.Progress(
-        *columns, console=error_console, auto_refresh=False, disable=not error_console.is_interactive, transient=True
-    )
-    task = bar.add_task("starting", total=None)
+def showing_progress(logs: Path, is_illustrative: bool) -> Iterator[None]:
+    """Follows the run's raw logs, so it counts the work of every process."""
+    columns = (SpinnerColumn(), BarColumn(15), TextColumn("{task.description}"), TimeElapsedColumn())
+    is_terminal = error_console.is_interactive
+    bar = Bar(*columns, console=error_console, auto_refresh=False, disable=not is_terminal, transient=True)
+    task = bar.add_task("", total=None)
     has_ended = threading.Event()
 
     def follow() -> None:
-        shown, line_due = None, 0.0
+        ledger = Ledger(logs)
+        printed, line_due = ledger.progress, 0.0
         while not has_ended.wait(_REFRESH_S):
-            if (progress := source.read()) and progress != shown:
-                text = _describe(progress, is_illustrative)
-                is_complete = progress.episodes_done == progress.episodes
-                # A finished bar would stop its spinner and clock while the release is still being made.
-                bar.update(
-                    task, description=text, completed=progress.episodes_done, total=progress.episodes + is_complete
-                )
-                if bar.disable and (is_complete or time.monotonic() >= line_due):
-                    error_console.print(text, soft_wrap=True)
-                    shown, line_due = progress, time.monotonic() + _LINE_EVERY_S
-            bar.refresh()
+            ledger.refresh()
+            progress = ledger.progress
+            text = _describe(progress, is_illustrative)
+            # The release counts as one more: a full bar would stop the spinner and the clock.
+            bar.update(
+                task, description=text, completed=progress.episodes_done, total=progress.episodes + 1, refresh=True
+            )
+            is_due = progress.episodes_done == progress.episodes or time.monotonic() >= line_due
+            if not is_terminal and is_due and progress != printed:
+                error_console.print(text, soft_wrap=True)
+                printed, line_due = progress, time.monotonic() + _LINE_EVERY_S
 
     follower = threading.Thread(target=follow, daemon=True)
     with bar:

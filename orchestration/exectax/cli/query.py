@@ -1,5 +1,6 @@
 """`exectax query`"""
 
+from itertools import chain
 from typing import Annotated
 
 import typer
@@ -25,12 +26,10 @@ def query(
     write = rows.write_json if as_json else rows.write_csv if as_csv else rows.write_table
     with open_latest(open_home(home)) as release:
         try:
-            result = release.sql(sql)
-            if result is None:
-                raise InputError("That SQL returns no rows. Try: exectax query 'show tables'")
-            # Selecting again numbers repeated column names, which would overwrite each other in JSON.
-            result = result.select("*")
+            result = release.execute(sql)
+            if not result or not result.description:
+                raise InputError("That SQL asks for nothing. Try: exectax query 'show tables'")
             batches = iter(lambda: result.fetchmany(1000), [])
-            write(result.columns, (row for batch in batches for row in batch))
+            write([column[0] for column in result.description], chain.from_iterable(batches))
         except duckdb.Error as error:
             raise InputError(str(error)) from error

@@ -14,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from exectax.cli.terminal import console, printable, say
+from exectax.errors import InputError
 
 MAX_TABLE_ROWS = 500
 _NARROWEST_COLUMN = 12
@@ -61,6 +62,8 @@ def _cell(value: object) -> Text:
 
 
 def write_json(columns: Sequence[str], rows: Rows) -> None:
+    if repeated := [name for name in columns if columns.count(name) > 1]:
+        raise InputError(f"Two columns are named {repeated[0]}, and JSON would lose one. Rename it with AS.")
     opening = "["
     for row in rows:
         sys.stdout.write(f"{opening}\n{json.dumps(_plain(dict(zip(columns, row, strict=True))))}")

@@ -50,7 +50,7 @@ def run(
         from exectax.defs.launching import launch_run
 
         is_illustrative = any(arm.price and arm.price.illustrative for arm in loaded.spec.arms)
-        with showing_progress(data, plan, is_illustrative):
+        with showing_progress(data.raw / plan.run_id, is_illustrative):
             outcome = launch_run(loaded, data, plan.run_id)
     except KeyboardInterrupt:
         complain(f"Interrupted. Finished episodes are kept. To resume:\n  {resume}")

@@ -3,20 +3,23 @@
 import re
 import signal
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import dagster as dg
 
 from exectax.defs.failures import explained
 from exectax.defs.partitions import arms_by_run, offer_new_run, partition_key, runs_by_arms
-from exectax.defs.progress import ProgressFile
 from exectax.home import Home
 from exectax.records import digest
+from exectax.runner.ledger import Progress
 from exectax.specs.loading import LoadedBenchmark
 
 _AFTER = {"after": dg.In(dg.Nothing)}
 _DONE = dg.Out(dg.Nothing)
+# Writing to Dagster's event log holds up the episodes for a moment.
+_LOG_EVERY_S = 30
 
 
 def episodes_asset(benchmark: LoadedBenchmark, suite: str, home: Home) -> dg.AssetsDefinition:
@@ -43,7 +46,6 @@ def episodes_asset(benchmark: LoadedBenchmark, suite: str, home: Home) -> dg.Ass
             from exectax.runner.running import run_episodes
 
             for run_id, arms in arms_by_run(context.partition_keys).items():
-                progress = ProgressFile(home, run_id)
                 with explained(), _plain_interrupts():
                     stopped = run_episodes(
                         home,
@@ -52,9 +54,8 @@ def episodes_asset(benchmark: LoadedBenchmark, suite: str, home: Home) -> dg.Ass
                         arms=arms,
                         suite=suite,
                         share=(index, workers),
-                        on_progress=progress.update,
+                        on_progress=_progress_logger(context),
                     )
-                progress.flush()
                 for arm, reason in stopped.items():
                     context.log.warning(f"{arm} was stopped: {reason}")
                     note = {"arm": arm, "stopped": reason}
@@ -85,6 +86,18 @@ def _step_name(suite: str) -> str:
     """Dagster allows fewer characters in a step's name than a suite's may hold."""
     plain = re.sub(r"[^A-Za-z0-9_]", "_", suite)
     return f"episodes_{plain}" if plain == suite else f"episodes_{plain}_{digest(suite)[:4]}"
+
+
+def _progress_logger(context: dg.OpExecutionContext) -> Callable[[Progress], None]:
+    due = time.monotonic() + _LOG_EVERY_S
+
+    def log(progress: Progress) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _LOG_EVERY_S
+            context.log.info(f"{progress.episodes_done:,} of {progress.episodes:,} episodes, {progress.calls:,} calls")
+
+    return log
 
 
 @contextmanager

@@ -14,6 +14,8 @@ telemetry:
   enabled: false
 nux:
   enabled: false
+python_logs:
+  python_log_level: INFO
 # What tools and agents print may hold a key, so it isn't kept.
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
