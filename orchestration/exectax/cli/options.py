@@ -1,5 +1,6 @@
 """What the commands have in common: the home, the benchmark, and keys from `.env`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,10 +40,12 @@ def load_keys(folder: Path) -> None:
 
 
 def open_benchmark(name_or_path: str) -> "LoadedBenchmark":
-    from exectax.specs.loading import load_benchmark
+    from exectax.specs.loading import load_benchmark, presets
 
-    # Keys come first: loading imports the user's tools, which may read them.
+    # Keys come first: loading imports the user's code, which may read them.
     load_keys(Path())
-    if Path(name_or_path).is_file():
-        load_keys(Path(name_or_path).parent)
+    if name_or_path not in presets():
+        with suppress(OSError):  # the loader explains a path that can't be
+            path = Path(name_or_path)
+            load_keys(path if path.is_dir() else path.parent)
     return load_benchmark(name_or_path)

@@ -23,8 +23,8 @@ _LOG_EVERY_S = 30
 
 
 def episodes_asset(benchmark: LoadedBenchmark, suite: str, home: Home) -> dg.AssetsDefinition:
-    key = dg.AssetKey(["episodes", suite])
-    name = _step_name(suite)
+    key = dg.AssetKey(["episodes", _dagster_name(suite, benchmark)])
+    name = "_".join(key.path)
     workers = benchmark.spec.workers
 
     @dg.op(name=f"{name}_plan", out=_DONE)
@@ -82,10 +82,11 @@ def episodes_asset(benchmark: LoadedBenchmark, suite: str, home: Home) -> dg.Ass
     )
 
 
-def _step_name(suite: str) -> str:
-    """Dagster allows fewer characters in a step's name than a suite's may hold."""
-    plain = re.sub(r"[^A-Za-z0-9_]", "_", suite)
-    return f"episodes_{plain}" if plain == suite else f"episodes_{plain}_{digest(suite)[:4]}"
+def _dagster_name(suite: str, benchmark: LoadedBenchmark) -> str:
+    """Dagster allows fewer characters than a suite's name may hold."""
+    plain = {each.name: re.sub(r"[^A-Za-z0-9_]", "_", each.name) for each in benchmark.suites}
+    is_unique = list(plain.values()).count(plain[suite]) == 1
+    return plain[suite] if is_unique else f"{plain[suite]}_{digest(suite)[:6]}"
 
 
 def _progress_logger(context: dg.OpExecutionContext) -> Callable[[Progress], None]:
