@@ -86,6 +86,6 @@ async def _stop(task: asyncio.Task[Any]) -> None:
     if not task.done():
         # It swallows cancellation, so it would outlive the loop and block exit. A closed coroutine can't go on.
         with suppress(RuntimeError):
-            task.get_coro().close()  # type: ignore[union-attr]
+            task.get_coro().close()
         task.cancel()
         await asyncio.gather(task, return_exceptions=True)

@@ -14,7 +14,7 @@ from exectax.environments.tools.results import as_data, public_attributes, show_
 from exectax.environments.tools.signatures import Signature, signatures_of
 from exectax.environments.tools.source import Tools, check_names
 from exectax.errors import InputError
-from exectax.specs.code import import_ref
+from exectax.specs.code import import_ref, split_ref
 from exectax.specs.fields import CodeRef
 from exectax.specs.suite import Task
 
@@ -36,7 +36,8 @@ class PythonTools(Tools):
         try:
             args, kwargs = self._signatures[action.name].bind(action.arguments)
             result = await self._caller.call(lambda: getattr(self._owner, action.name)(*args, **kwargs))
-            observation = await self._caller.call(lambda: show_result(result))  # a generator does its work here
+            # Under the deadline too, since a generator does its work only now.
+            observation: Observation = await self._caller.call(lambda: show_result(result))
         except Exception as error:
             observation = show_error(error)
         before, self._state = self._state, await _read_state(self._owner, self._caller)
@@ -79,9 +80,9 @@ def check_functions(ref: CodeRef, tasks: Sequence[Task]) -> None:
 
 
 def _load(ref: CodeRef) -> tuple[Any, dict[str, Signature]]:
-    source = import_ref(ref)
-    if not (inspect.ismodule(source) or inspect.isclass(source)):
+    if split_ref(ref)[1] and not inspect.isclass(import_ref(ref)):
         raise InputError(f"{ref} is not a class. Name a file, or a class in it.")
+    source = import_ref(ref)
     try:
         signatures = signatures_of(source)
     except InputError as error:
