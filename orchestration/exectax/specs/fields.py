@@ -52,7 +52,7 @@ def beside_file(written: str, info: ValidationInfo) -> str:
     if not info.context:
         return written
     # Not resolve(): a virtual environment's python is a link that works only under its own name.
-    path = os.path.normpath(info.context["folder"] / os.path.expanduser(written))  # noqa: PTH111
+    path: str = os.path.normpath(info.context["folder"] / os.path.expanduser(written))  # noqa: PTH111
     if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a name that is too long)
         raise ValueError(f"{path} doesn't exist. Paths are relative to the file that names them")
     return path

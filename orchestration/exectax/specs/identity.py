@@ -22,7 +22,11 @@ _NOT_OF_RUN = {
 
 
 def task_identity(task: Task) -> str:
-    checks = {"expect": [task.expect], "milestones": task.milestones, "forbidden": task.forbidden}
+    checks: dict[str, list[Check]] = {
+        "expect": [task.expect],
+        "milestones": task.milestones,
+        "forbidden": task.forbidden,
+    }
     by_content = {name: list(map(_check, listed)) for name, listed in checks.items() if listed}
     return digest(_given(task, {"tags", *checks}) | by_content)
 

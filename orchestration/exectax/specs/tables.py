@@ -34,7 +34,7 @@ class Table:
             raise InputError(f"{cell} is ambiguous. Write {whole}, or {cell}0 if those are decimals.")
         if _PLAIN.fullmatch(cell) and len(cell) < 100:
             return float(cell)
-        for group, point in (".,", ",."):
+        for group, point in ((".", ","), (",", ".")):
             if re.fullmatch(_GROUPED.format(group=group, point=point), cell) and len(cell) < 100:
                 return float(re.sub(rf"[{group}'\s]", "", cell).replace(",", "."))
         raise InputError("expected a plain number, such as 12.5, with no unit.")

@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-import xllamacpp
+import xllamacpp  # type: ignore[import-untyped]
 
 _ERRORS_ONLY = 1
 
