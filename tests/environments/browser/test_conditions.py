@@ -51,7 +51,7 @@ async def environments():
 
 def seed_with(scene, condition, kind):
     """Found without a browser, by telling the condition of the requests that the task needs."""
-    for seed in count():
+    for seed in range(1000):
         kinds = []
         faults = Faults(condition, f"{seed}/task", lambda *fault, kinds=kinds: kinds.append(fault[2]))
         rules, page = condition_of(Scene(scene.suite, scene.task, faults)), Visit("GET", "/", True)
@@ -62,6 +62,7 @@ def seed_with(scene, condition, kind):
                 rules.after(visit, html)
         if kind in kinds:
             return seed
+    raise AssertionError(f"No seed gives {kind}.")
 
 
 @pytest.mark.parametrize("is_served", [True, False], ids=["served", "any-url"])

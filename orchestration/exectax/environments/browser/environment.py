@@ -15,7 +15,7 @@ from exectax.environments.browser import controls
 from exectax.environments.browser.actions import ACTIONS, ActionFailed
 from exectax.environments.browser.hosts import Hosts
 from exectax.environments.browser.reading import RELOAD, PageHung, Reader
-from exectax.environments.browser.tabs import Effects, Tabs
+from exectax.environments.browser.tabs import Effects, Tabs, has_failed
 from exectax.environments.browser.view import View
 from exectax.environments.sites import Site
 
@@ -117,7 +117,7 @@ class BrowserEnvironment:
         if response and response.status >= 400:
             status = response.status
             return f"HTTP {status} {response.status_text}".strip() + ".", status in (408, 429) or status >= 500
-        if request.failure in (None, "net::ERR_ABORTED"):  # A download, or a page that moved on, is "aborted".
+        if not has_failed(request):
             return None
         if self._hosts.allow(request.url):
             return f"The connection failed ({request.failure}).", True

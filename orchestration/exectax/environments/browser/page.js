@@ -45,9 +45,13 @@
 
   const read = async () => {
     const deadline = performance.now() + 2 * MAX_DELAY_MS;
-    do await new Promise((resume) => later(resume, pending.size ? 10 : 0));
-    while (pending.size && performance.now() < deadline);
-    return { title: document.title, text: ownText(), isModal: !!document.querySelector("dialog:modal") };
+    let mustWait = !matchMedia("(scripting: none)").matches; // In a sandboxed page no timer would ever fire.
+    while (mustWait) {
+      await new Promise((resume) => later(resume, pending.size ? 10 : 0));
+      mustWait = pending.size && performance.now() < deadline;
+    }
+    const isModal = !!document.querySelector("dialog:modal");
+    return { title: document.title, text: ownText(), hasBody: !!document.body, isModal };
   };
   Object.defineProperty(window, "__exectaxRead", { value: read });
 })();

@@ -13,7 +13,6 @@ from exectax.environments.browser.view import View
 
 MAX_READS = 6
 """A page that never stops changing is shown as it is."""
-ERROR_PAGE = "chrome-error:"
 RELOAD = Control("", 'button "Reload"')
 """Stands for Chromium's own error page, which differs from one build to the next."""
 
@@ -57,11 +56,12 @@ class Reader:
         facts = await _facts(tab)
         if not (is_last_try or self._tabs.is_settled()):
             return None
-        if tab.page.url.startswith(ERROR_PAGE):
+        if self._tabs.has_failed_to_load():
             history = await tab.cdp.send("Page.getNavigationHistory")
             url = self.without_origin(history["entries"][history["currentIndex"]]["url"])
             return View(url, lines=["The page did not load.", f"[e1] {RELOAD.target}"], controls={"e1": RELOAD})
-        tree = await tab.page.aria_snapshot_json(mode="ai", timeout=0)
+        # Playwright waits for a body, which an SVG or XML document never gets.
+        tree = await tab.page.aria_snapshot_json(mode="ai", timeout=0) if facts.get("hasBody", True) else []
         if not is_last_try and events != self._tabs.events:
             return None
         # Nothing behind a modal dialog can be used.

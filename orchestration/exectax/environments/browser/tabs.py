@@ -48,6 +48,7 @@ class Tabs:
         self._context = context
         self._timeout_s = timeout_s
         self._prepare = prepare
+        self._last_navigation: Request | None = None
         self._tabs: list[Tab] = []
         self._opened: list[Page] = []
         self._changed = asyncio.Event()
@@ -96,6 +97,11 @@ class Tabs:
     async def stop_loading(self) -> None:
         await self.current.cdp.send("Page.stopLoading")
         self.effects.unfinished.clear()
+
+    def has_failed_to_load(self) -> bool:
+        """The tab shows Chromium's error page, or a page whose connection broke on the way."""
+        url, request = self.current.page.url, self._last_navigation
+        return url.startswith("chrome-error:") or bool(request and has_failed(request) and url == request.url)
 
     def is_settled(self) -> bool:
         return self._is_quiet() and not self._opened and not self.current.page.is_closed()
@@ -170,7 +176,8 @@ class Tabs:
     def _on_request(self, request: Request) -> None:
         self.effects.is_write |= request.method not in ("GET", "HEAD", "OPTIONS")
         if _is_for_whole_page(request):
-            self.effects.navigation, self.effects.response = request, None
+            self.effects.navigation = self._last_navigation = request
+            self.effects.response = None
         if request.resource_type in ("document", "fetch", "xhr"):
             self.effects.unfinished.add(request)
             self._notice()
@@ -183,6 +190,11 @@ class Tabs:
     def _on_request_end(self, request: Request) -> None:
         self.effects.unfinished.discard(request)
         self._changed.set()
+
+
+def has_failed(request: Request) -> bool:
+    """A download, or a page that the tab has moved on from, is only "aborted"."""
+    return request.failure not in (None, "net::ERR_ABORTED")
 
 
 def _is_for_whole_page(request: Request) -> bool:
