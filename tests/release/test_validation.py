@@ -60,6 +60,14 @@ def test_a_table_may_be_empty_where_the_plan_says_so(failures):
     assert not failures(RATES.format(0, 0), IN_RANGE, AS_PLANNED, planned="null")
 
 
+@pytest.mark.parametrize(("spent", "passes"), [("3e-8", True), ("3.0001e-8", False)])
+def test_dollars_match_to_within_rounding_however_few(failures, spent, passes):
+    bounds = {"min_value": {"$PARAMETER": "planned * 0.9999999"}, "max_value": {"$PARAMETER": "planned * 1.0000001"}}
+    total = {"type": "expect_column_sum_to_be_between", "kwargs": {"column": "rate"} | bounds}
+
+    assert (not failures(RATES.format("1e-8", 3), total, planned=spent)) == passes
+
+
 def test_an_expectation_that_errors_fails(failures):
     assert '"rate" in BatchData does not exist' in failures("select 1 as id", IN_RANGE)
 

@@ -3,13 +3,13 @@
 from exectax.release.dbt import project_hash
 from exectax.release.gate import GateError, show_rows
 from exectax.release.project import Project
-from exectax.release.warehouse import Connection, literal, scalar
+from exectax.release.warehouse import Connection, literal, loaded_at
 
 _PASSED = {"success", "pass", "warn"}
 
 
 def require_passed_build(connection: Connection, project: Project) -> None:
-    if not scalar(connection, "select count(*) from duckdb_tables() where schema_name = 'state'"):
+    if not loaded_at(connection):
         raise GateError(["The raw logs have not been loaded. Run `exectax publish`."])
     results = connection.execute(
         f"select node, status, message, query from state.build where project = {literal(project_hash())} order by node"

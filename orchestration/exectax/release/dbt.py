@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from platformdirs import user_cache_path
 from exectax.errors import ExectaxError, StorageError
 from exectax.home import TRANSFORMS, Home
 from exectax.records import digest
-from exectax.release.warehouse import insert, literal, open_warehouse, scalar, spill_path, warehouse_path
+from exectax.release.warehouse import discard_warehouse, insert, loaded_at, open_warehouse, spill_path, warehouse_path
 
 BUILD_ARGUMENTS = ["build", "--exclude-resource-type", "unit_test"]
 _PARSES_KEPT = 5
@@ -95,6 +96,10 @@ def record_build(home: Home, run_results_path: Path) -> None:
     if not run_results_path.exists():
         return
     build = json.loads(run_results_path.read_bytes())
+    # A load reads few of the warehouse's blocks, so dbt may be the first to meet a damaged one.
+    if any("Corrupt database file" in str(result["message"]) for result in build["results"]):
+        discard_warehouse(home)
+        raise StorageError(f"{warehouse_path(home)} was corrupt and has been removed. Run `exectax publish` again.")
     project = project_hash()
     rows = [
         {
@@ -108,7 +113,8 @@ def record_build(home: Home, run_results_path: Path) -> None:
     ]
     with open_warehouse(home) as connection:
         # A dbt that dies early leaves an earlier build's results in place.
-        if not scalar(connection, f"select loaded_at <= {literal(build['metadata']['generated_at'])} from state.load"):
+        loaded = loaded_at(connection)
+        if not loaded or datetime.fromisoformat(build["metadata"]["generated_at"]) < loaded:
             return
         connection.execute("create temp table latest as from state.build limit 0; begin")
         insert(connection, "latest", rows)

@@ -12,7 +12,7 @@ from exectax.release.corrections import load_corrections
 from exectax.release.extents import Extent, measure_logs, whole_lines
 from exectax.release.parsing import Piece, load_pieces
 from exectax.release.raw_tables import RECORD_TABLES, TABLES
-from exectax.release.warehouse import Connection, insert, open_warehouse, warehouse_path
+from exectax.release.warehouse import Connection, discard_warehouse, insert, open_warehouse
 
 BATCH_BYTES = 64 * 2**20
 _LAYOUT = digest(TABLES, [column.value for columns in RECORD_TABLES.values() for column in columns])
@@ -27,16 +27,11 @@ def load_raw(home: Home) -> dict[str, int]:
         try:
             return _load(home, extents)
         except duckdb.Error:
-            # Corrupt, or of another DuckDB's making. It holds nothing that the logs don't.
-            _discard_warehouse(home)
+            # Corrupt, or of another DuckDB's making.
+            discard_warehouse(home)
             return _load(home, extents)
     except (OSError, duckdb.Error) as error:
         raise StorageError(f"Can't load the raw logs of {home.root}: {error}") from error
-
-
-def _discard_warehouse(home: Home) -> None:
-    for path in (warehouse_path(home).with_suffix(".duckdb.wal"), warehouse_path(home)):
-        path.unlink(missing_ok=True)
 
 
 def _load(home: Home, extents: list[Extent]) -> dict[str, int]:
@@ -90,11 +85,12 @@ def _batches(home: Home, extents: list[Extent]) -> Iterator[list[Piece]]:
     size = 0
     try:
         for extent in extents:
-            for lines in whole_lines(home, extent, BATCH_BYTES):
+            # Several pieces to a batch, since DuckDB reads each on one core.
+            for lines in whole_lines(home, extent, BATCH_BYTES // 8):
                 path = scratch / f"{len(pieces)}.jsonl"
                 size += path.write_bytes(lines)
                 pieces.append(Piece(str(path), extent.file, extent.run_id, lines.count(b"\n")))
-                if size >= BATCH_BYTES / 2:
+                if size >= BATCH_BYTES:
                     yield pieces
                     pieces, size = [], 0
         if pieces:

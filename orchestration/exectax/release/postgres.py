@@ -104,7 +104,7 @@ def _copy_table(source: Connection, target: psycopg.Connection, name: str, csv: 
 
 def _fit_columns(target: psycopg.Connection, table: sql.Identifier, types: dict[str, str]) -> None:
     query = "select attname, format_type(atttypid, null) from pg_attribute where attrelid = %s::regclass"
-    present = dict(target.execute(query, [table.as_string()]).fetchall())
+    present: dict[str, str] = dict(target.execute(query, [table.as_string()]).fetchall())
     for column, kind in types.items():
         if present.get(column) != kind:
             change = "alter column {} type {} using null" if column in present else "add column {} {}"

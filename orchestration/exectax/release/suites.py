@@ -6,6 +6,7 @@ from pathlib import Path
 
 import great_expectations as gx
 import yaml
+from great_expectations.exceptions.exceptions import GreatExpectationsError
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
 from exectax.release.warehouse import Connection, scalar
@@ -23,7 +24,7 @@ def read_suite(folder: Path, table: str) -> gx.ExpectationSuite:
         # One by one: given the whole document, ExpectationSuite drops those that it doesn't know, and passes.
         written = json.loads(path.read_bytes())["expectations"]
         suite = gx.ExpectationSuite(table, [ExpectationConfiguration(**each).to_domain_obj() for each in written])
-    except (ValueError, TypeError, KeyError, gx.exceptions.GreatExpectationsError) as error:
+    except (ValueError, TypeError, KeyError, GreatExpectationsError) as error:
         raise UnusableSuiteError(f"{path} is not a suite: {error}") from error
     if not suite.expectations:
         raise UnusableSuiteError(f"{path} expects nothing")

@@ -9,6 +9,7 @@ from typing import Any
 import duckdb
 import great_expectations as gx
 from great_expectations.data_context.types.base import ProgressBarsConfig
+from great_expectations.exceptions.exceptions import GreatExpectationsError
 
 from exectax.release.export import column_types, is_copy_equal, parquet
 from exectax.release.gate import ROWS_SHOWN, TableCheck, show_rows
@@ -41,7 +42,7 @@ class _Validator:
             failures = [*self._blind_spots(table, suite), *self._unmet(table, suite)]
             if not is_copy_equal(self.connection, self.folder, table):
                 failures.append("its rows in the DuckDB file differ from those in its Parquet file")
-        except (UnusableSuiteError, duckdb.Error, gx.exceptions.GreatExpectationsError) as error:
+        except (UnusableSuiteError, duckdb.Error, GreatExpectationsError) as error:
             return TableCheck(table, False, 0, [str(error)])
         return TableCheck(table, not failures, len(suite.expectations), failures)
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 import duckdb
@@ -39,6 +40,21 @@ def open_warehouse(home: Home) -> Iterator[Connection]:
     with connection:
         connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
         yield connection
+
+
+def discard_warehouse(home: Home) -> None:
+    """It holds nothing that the next load and build don't make again."""
+    for path in (warehouse_path(home).with_suffix(".duckdb.wal"), warehouse_path(home)):
+        path.unlink(missing_ok=True)
+
+
+def loaded_at(connection: Connection) -> datetime | None:
+    """When the last load ended, or None if it didn't."""
+    try:
+        moment = scalar(connection, "select loaded_at from state.load")
+    except duckdb.CatalogException:
+        return None
+    return moment.replace(tzinfo=UTC) if isinstance(moment, datetime) else None
 
 
 def literal(text: object) -> str:

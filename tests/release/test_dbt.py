@@ -1,0 +1,66 @@
+import json
+import os
+
+import duckdb
+import pytest
+
+from exectax.errors import StorageError
+from exectax.home import Home
+from exectax.records import now
+from exectax.release import dbt
+from exectax.release.warehouse import open_warehouse, warehouse_path
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "home")
+
+
+def results(home, message):
+    result = {"unique_id": "model.exectax.calls", "status": "error", "message": message, "compiled_code": None}
+    path = home.root / "run_results.json"
+    path.write_text(json.dumps({"metadata": {"generated_at": now().isoformat()}, "results": [result]}))
+    return path
+
+
+def test_a_new_home_uses_the_parse_of_an_earlier_one(published, home, monkeypatch):
+    earlier = dbt.manifest_path(published.home)
+    monkeypatch.setattr(dbt, "dbt_executable", lambda: pytest.fail("parsed again"))
+
+    assert dbt.manifest_path(home).read_bytes() == earlier.read_bytes()
+
+
+def test_the_project_hash_follows_the_sources_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(dbt, "TRANSFORMS", tmp_path)
+    (tmp_path / "target").mkdir()
+    (tmp_path / "model.sql").write_text("select 1")
+    first = dbt.project_hash()
+    (tmp_path / "target" / "model.sql").touch()
+    (tmp_path / ".user.yml").touch()
+    os.utime(tmp_path / "model.sql", (0, 0))
+
+    assert dbt.project_hash() == first
+    (tmp_path / "model.sql").write_text("select 2")
+    assert dbt.project_hash() != first
+
+
+def test_a_build_with_nothing_loaded_proves_nothing(home):
+    home.root.mkdir()
+    dbt.record_build(home, results(home, "No raw schema"))
+
+    with open_warehouse(home) as warehouse:
+        assert warehouse.execute("show all tables").fetchall() == []
+
+
+def test_damage_that_only_dbt_meets_discards_the_warehouse(home):
+    with open_warehouse(home) as warehouse:
+        warehouse.execute("create table numbers as select hash(range) as n from range(300_000)")
+    with warehouse_path(home).open("r+b") as file:
+        file.seek(1_000_000)
+        file.write(b"damage")
+    with open_warehouse(home) as warehouse, pytest.raises(duckdb.Error) as met:
+        warehouse.execute("select sum(n) from numbers").fetchall()
+
+    with pytest.raises(StorageError, match="was corrupt"):
+        dbt.record_build(home, results(home, str(met.value)))
+    assert not warehouse_path(home).exists()
