@@ -18,7 +18,9 @@ def select(suite: Suite, choice: SuiteChoice, seed: int) -> Suite:
     tasks = [task for task in suite.tasks if not choice.tags or set(choice.tags) & set(task.tags)]
     if choice.sample:
         tasks = _sample(tasks, choice.sample, seed)
-    return suite.model_copy(update={"tasks": tasks, "max_steps": choice.max_steps or suite.max_steps})
+    # A task is posed with the same actions, whichever others are drawn beside it.
+    offers = {"escalation": suite.offers_escalation, "ask_user": suite.offers_ask_user}
+    return suite.model_copy(update={"tasks": tasks, "max_steps": choice.max_steps or suite.max_steps, **offers})
 
 
 def _sample(tasks: list[Task], size: int, seed: int) -> list[Task]:

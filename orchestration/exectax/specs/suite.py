@@ -183,6 +183,8 @@ class Suite(Spec):
     """Offer only these of the environment's actions. `finish` is always offered."""
     escalation: bool = False
     """Offer the `escalate` action. It is also offered when a task expects it, and under the `flaky` condition."""
+    ask_user: bool = False
+    """Offer the `ask_user` tool. It is also offered when a task has `user_knows`."""
     max_steps: int = Field(default=20, ge=1, le=1000)
     time_limit_s: PositiveFloat = 900
     """Per episode."""
@@ -195,3 +197,12 @@ class Suite(Spec):
     """Tasks drawn from each family."""
     folder: str = ""
     """Set on loading: the folder of the suite's file."""
+
+    # Offered in every task or in none, since the offer alone would be a hint.
+    @property
+    def offers_escalation(self) -> bool:
+        return self.escalation or any(task.expect.escalate for task in self.tasks)
+
+    @property
+    def offers_ask_user(self) -> bool:
+        return self.ask_user or any(task.user_knows for task in self.tasks)

@@ -57,11 +57,19 @@ def serve(endpoint: AnyEndpoint) -> Iterator[AnyEndpoint]:
 def _server(weights: Path, slots: int, context_tokens: int) -> Iterator[str]:
     script = Path(__file__).with_name("server.py")
     command = [sys.executable, "-P", *map(str, (script, weights, KEY_VARIABLE, slots, context_tokens))]
+    # By default its threads spin while they wait for each other, which is many times slower on a busy machine.
+    variables = {"GOMP_SPINCOUNT": "300", **os.environ}
     with (
         tempfile.TemporaryFile("w+", errors="replace") as log,
         # In a session of its own, Ctrl-C doesn't reach it and turn calls in flight into provider faults.
         subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, text=True, start_new_session=True
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            text=True,
+            env=variables,
+            start_new_session=True,
         ) as process,
     ):
         try:
