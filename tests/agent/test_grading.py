@@ -99,5 +99,5 @@ def test_which_endings_are_right(expect, is_blocked, right):
 def test_a_broken_check_function_gives_no_grade(tmp_path, body):
     (tmp_path / "checks.py").write_text(f"def check(evidence):\n    {body}\n")
 
-    with pytest.raises(EnvironmentFailed, match="checks.py:check"):
+    with pytest.raises(EnvironmentFailed, match=r"checks\.py:check"):
         grader({"function": f"{tmp_path}/checks.py:check"}).objection(FINISHED, False)

@@ -39,8 +39,7 @@ class Workplace:
         self.page = ""
         self._environment = environment
         self._started = time.perf_counter()
-        expects_one = any(task.expect.escalate for task in scene.suite.tasks)
-        self._offers_escalation = scene.suite.escalation or expects_one or scene.faults.condition == "flaky"
+        self._offers_escalation = scene.suite.offers_escalation or scene.faults.condition == "flaky"
 
     @property
     def goal(self) -> str:

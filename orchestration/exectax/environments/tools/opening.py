@@ -26,9 +26,7 @@ async def open_tools(scene: Scene) -> AsyncIterator[Environment]:
     async with _open_source(scene) as tools:
         if layer := LAYERS.get(scene.faults.condition):
             tools = layer(tools, scene)
-        # In every task of the suite, or the action's mere presence would say that a fact is missing.
-        has_user = any(task.user_knows for task in (scene.task, *scene.suite.tasks))
-        yield WithUser(tools, scene.task.user_knows) if has_user else tools
+        yield WithUser(tools, scene.task.user_knows) if scene.suite.offers_ask_user else tools
 
 
 def check_tools(suite: Suite) -> None:
