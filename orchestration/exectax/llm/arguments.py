@@ -23,7 +23,7 @@ def litellm_arguments(endpoint: Endpoint, messages: Sequence[Message], params: d
     settings = endpoint.params | endpoint.model_dump(include={"temperature", "max_tokens"}, exclude_none=True)
     overruled = (*_OURS, *settings, *(("max_completion_tokens",) if endpoint.max_tokens else ()))
     asked = {name: value for name, value in params.items() if name not in overruled and value is not None}
-    arguments = {name: value for name, value in asked.items() if name in _STANDARD} | settings
+    arguments: dict[str, Any] = {name: value for name, value in asked.items() if name in _STANDARD} | settings
     # A copy, because litellm edits what it is given; and without half emoji, which can't be sent as UTF-8.
     text = json.dumps(arguments | {"messages": messages}, ensure_ascii=False)
     arguments = json.loads(text.encode(errors="replace"))

@@ -77,8 +77,8 @@ def unwrap(text: str) -> list[dict[str, Any]]:
 def repair(text: str) -> Any:
     """What json-repair makes of the text. Raises ValueError when that is nothing, or takes too long.
 
-    Some inputs keep it busy for minutes. It is limited in lines run, not seconds, so that a reply gets the same outcome on
-    every machine.
+    Some inputs keep it busy for minutes. Its limit is in lines run, not seconds, so that a reply gets the same
+    outcome on every machine.
     """
     # Of two objects json-repair keeps one, which is a guess and not a repair.
     if len(text) > MAX_CHARS or _count_objects(text) != 1:

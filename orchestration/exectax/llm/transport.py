@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 import time
-from datetime import UTC
+from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cache
 
@@ -85,7 +85,7 @@ def _retry_after_s(headers: httpx.Headers, body: str | None) -> float | None:
         if value.replace(".", "", 1).isdecimal() and len(value) < 20:
             return float(value) * unit
     try:
-        date = parsedate_to_datetime(headers.get("retry-after", ""))
+        date: datetime = parsedate_to_datetime(headers.get("retry-after", ""))
     except (ValueError, OverflowError):
         return None
-    return max(0, (date.replace(tzinfo=date.tzinfo or UTC) - now()).total_seconds())
+    return max(0.0, (date.replace(tzinfo=date.tzinfo or UTC) - now()).total_seconds())

@@ -14,7 +14,7 @@ def replay(completion: Completion, answers: Sequence[str], is_repairing: bool = 
     text, calls = completion.text, completion.tool_calls
     if len(text) > MAX_CHARS:
         text = f"{text[:1000]} [cut]"
-    message = {"role": "assistant", "content": text if text.strip() else None} | completion.carry
+    message: Message = {"role": "assistant", "content": text if text.strip() else None} | completion.carry
     if not calls:
         message["content"] = message["content"] or "(no reply)"
         return [message, *({"role": "user", "content": _not_empty(answer)} for answer in answers)]
