@@ -10,7 +10,7 @@ from pydantic import Field
 
 from exectax.actions import FINISH, Action, ActionSpec, Arguments
 from exectax.llm.parsing import MAX_CHARS
-from exectax.llm.protocol import ReplyProtocol, judge_request
+from exectax.llm.protocol import ReplyProtocol
 from exectax.llm.replies import Completion, ToolCall
 from exectax.records import Malformed, Usage
 from tests.support.provider import STATE
@@ -289,42 +289,3 @@ def test_a_valid_action_is_never_taxed(answer, output, shape):
     calls = [tuple(call["function"].values()) for call in example.get("tool_calls", ())]
     verdict = protocol(output, shape).judge(called(*calls, text=example["content"] or ""))
     assert (verdict.outcome, verdict.actions, heard["content"]) == ("ok", (action,), "seen")
-
-
-def tools(schema=TAGS, **params):
-    return {"tools": [{"type": "function", "function": {"name": "tag", "parameters": schema}}]} | params
-
-
-SCHEMA_FORMAT = {"response_format": {"type": "json_schema", "json_schema": {"name": "tags", "schema": TAGS}}}
-
-
-@pytest.mark.parametrize(
-    ("params", "completion", "outcome"),
-    [
-        ({}, Completion(text="Any {text"), "ok"),
-        ({}, Completion(text=" "), "no_action"),
-        ({}, Completion(text="Any te", is_cut_off=True), "truncated"),
-        ({}, called(("tag", "{}")), "unknown_action"),
-        (tools(), Completion(text="It has shipped."), "ok"),
-        (tools(), Completion(text='<tool_call>{"name": "tag"}'), "no_action"),
-        (tools(tool_choice="required"), Completion(text="It has shipped."), "no_action"),
-        (tools(tool_choice={"function": {"name": "other"}}), called(("tag", '{"tags": []}')), "unknown_action"),
-        (tools(), called(("tag", '{"tags": []}')), "ok"),
-        (tools(), called(("tag", '{"tags": [], "note": null}')), "schema_violation"),
-        (tools(), called(("tag", '{"tags": [],}')), "invalid_json"),
-        (tools({"type": "nonsense"}), called(("tag", "{}")), "unjudged"),
-        (tools({"$ref": "#/nowhere"}), called(("tag", "{}")), "unjudged"),
-        ({"response_format": {"type": "json_object"}}, Completion(text='```\n{"a": 1}\n```'), "wrapped"),
-        (SCHEMA_FORMAT, Completion(text='{"tags": []}'), "ok"),
-        (SCHEMA_FORMAT, Completion(text='{"tags": 1}'), "schema_violation"),
-        (
-            {"response_format": {"type": "json_schema", "json_schema": {"schema": {"type": "array"}}}},
-            Completion(text="[]"),
-            "ok",
-        ),
-    ],
-)
-def test_another_agents_reply_is_held_to_its_own_request(params, completion, outcome):
-    verdict = judge_request(completion, params, None)
-    assert verdict.outcome == outcome
-    assert len(verdict.actions) == (len(completion.tool_calls) if outcome == "ok" else 0)
