@@ -7,7 +7,6 @@ import pytest
 
 import exectax
 from exectax.defs.schedule import freshness_policy
-from exectax.errors import InputError
 from tests.support.project import write_benchmark
 
 ARMS = [{"name": name, "model": "openai/m"} for name in ("kimi-2.5", "glm", "flash")]
@@ -32,7 +31,7 @@ def test_the_graph_loads_and_leads_from_every_suite_to_the_release(definitions):
 
 
 def test_the_schedule_is_off_and_a_tick_selects_every_arm_of_a_fresh_run(definitions):
-    schedule = definitions.get_schedule_def("refresh")
+    schedule = definitions.resolve_schedule_def("refresh")
     assert (schedule.default_status, schedule.execution_timezone) == (dg.DefaultScheduleStatus.STOPPED, "Europe/Paris")
     with dg.instance_for_test() as instance:
         context = dg.build_schedule_context(instance, datetime(2027, 1, 4, 5, tzinfo=UTC))
@@ -52,17 +51,13 @@ def test_the_release_is_overdue_a_quarter_after_its_week(definitions):
     [
         ("* * * * *", timedelta(minutes=1)),
         ("0 6 * * 1-5", timedelta(days=3)),
-        ("*/30 9-17 * * 1-5", timedelta(days=2, hours=15.5)),
+        ("* 9-17 * * 1-5", timedelta(days=2, hours=15, minutes=1)),
+        ("@hourly", timedelta(hours=1)),
         ("0 0 1 * *", timedelta(days=31)),
     ],
 )
 def test_a_weekend_or_a_long_month_is_not_overdue(cron, gap):
     assert freshness_policy(cron).fail_window.to_timedelta() == 2 * gap
-
-
-def test_a_schedule_that_is_no_cron_expression_is_bad_input():
-    with pytest.raises(InputError, match="no cron expression"):
-        freshness_policy("every monday")
 
 
 def test_publishing_imports_neither_litellm_nor_playwright():

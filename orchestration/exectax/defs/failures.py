@@ -22,7 +22,7 @@ def raise_first_failure(events: Sequence[dg.DagsterEvent]) -> None:
     """Raises here what ended a Dagster run, if anything did."""
     steps = [event.step_failure_data for event in events if event.is_step_failure]
     runs = [event.job_failure_data for event in events if event.is_job_failure]
-    errors = [failure.error for failure in (*steps, *runs) if failure.error]
+    errors = [step.error for step in steps if step.error] + [run.error for run in runs if run.error]
     if any(error.cls_name in _INTERRUPTS for error in errors):
         raise KeyboardInterrupt
     for step in steps:

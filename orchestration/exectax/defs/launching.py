@@ -36,7 +36,8 @@ def launch_run(benchmark: LoadedBenchmark, home: Home, run_id: str) -> Outcome:
         tags = add_run(instance, benchmark.spec, run_id)
         if benchmark.spec.workers == 1:
             return _outcome(job.execute_in_process(_QUIET, instance, raise_on_error=False, tags=tags))
-        portable = dg.build_reconstructable_job(__name__, "load_run_job", (str(benchmark.path), str(home.root)))
+        paths = {"benchmark": str(benchmark.path), "home": str(home.root)}
+        portable = dg.build_reconstructable_job(__name__, "load_run_job", reconstructable_kwargs=paths)
         return _outcome(dg.execute_job(portable, instance, _QUIET, tags))
 
 

@@ -1,6 +1,7 @@
 """From the raw tables to the release. Whatever part is selected runs as one step, which holds the publishing lock."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import dagster as dg
 
@@ -41,7 +42,7 @@ def publishing_assets(
     @dg.multi_asset(
         specs=[*raw_tables, *transforms.models, release], check_specs=[*transforms.tests, *suites], can_subset=True
     )
-    def publish(context: dg.AssetExecutionContext) -> Iterator[object]:
+    def raw_to_release(context: dg.AssetExecutionContext) -> Iterator[object]:
         with explained(), publishing(home):
             if selected := [table.key for table in raw_tables if table.key in context.selected_asset_keys]:
                 rows = load_raw(home)
@@ -51,7 +52,7 @@ def publishing_assets(
             if RELEASE in context.selected_asset_keys:
                 yield from _ship(home)
 
-    return publish
+    return raw_to_release
 
 
 def _ship(home: Home) -> Iterator[object]:
@@ -60,7 +61,7 @@ def _ship(home: Home) -> Iterator[object]:
     except GateError as refusal:
         yield from map(_check_result, refusal.checks)
         raise
-    metadata = {"release": release.id, "path": dg.MetadataValue.path(release.path)}
+    metadata: dict[str, Any] = {"release": release.id, "path": dg.MetadataValue.path(release.path)}
     yield dg.MaterializeResult(asset_key=RELEASE, metadata=metadata | _headline_metadata(read_headlines(release.path)))
     yield from map(_check_result, release.checks)
     if release.publish_to:
@@ -78,7 +79,7 @@ def _check_result(check: TableCheck) -> dg.AssetCheckResult:
     )
 
 
-def _headline_metadata(headlines: Headlines) -> dict[str, object]:
+def _headline_metadata(headlines: Headlines) -> dict[str, Any]:
     """One entry per arm and figure, which the UI plots over the releases."""
     figures = {
         f"{row['arm']}/{figure}": row[figure]

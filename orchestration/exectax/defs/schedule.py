@@ -1,16 +1,17 @@
 """The scheduled refresh, and the warning when its release is overdue."""
 
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 
 import dagster as dg
+from croniter import croniter
 
 from exectax.defs.partitions import STEM_LENGTH, add_run
-from exectax.errors import InputError
 from exectax.specs.benchmark import Benchmark
 
-# Enough ticks to reach a weekend from a Friday, at one a minute.
-_A_FRIDAY = datetime(2027, 1, 1, tzinfo=UTC)
-_TICKS_TO_EXAMINE = 1500
+# Enough ticks to reach the weekend at one a minute.
+_FRIDAY_NOON = datetime(2027, 1, 1, 12, tzinfo=UTC)
+_TICKS_TO_EXAMINE = 800
 
 
 def refresh_schedule(benchmark: Benchmark, job_name: str) -> dg.ScheduleDefinition:
@@ -36,15 +37,8 @@ def freshness_policy(cron: str) -> dg.FreshnessPolicy:
 
 
 def _longest_gap(cron: str) -> timedelta:
-    try:
-        ticks = dg.TimeWindowPartitionsDefinition(cron_schedule=cron, start=_A_FRIDAY, fmt="%Y-%m-%d %H:%M")
-    except dg.DagsterInvalidDefinitionError as error:
-        raise InputError(f"schedule: {cron!r} is no cron expression. Mondays at 06:00 is '0 6 * * 1'.") from error
-    gaps: list[timedelta] = []
-    reached = _A_FRIDAY
-    while len(gaps) < _TICKS_TO_EXAMINE and reached.year == _A_FRIDAY.year:
-        window = ticks.get_next_partition_window(reached, respect_bounds=False)
-        assert window
-        gaps.append(window.end - window.start)
-        reached = window.end
-    return max(gaps)
+    schedule = croniter(cron, _FRIDAY_NOON)
+    ticks: list[datetime] = []
+    while len(ticks) < 2 or (len(ticks) < _TICKS_TO_EXAMINE and ticks[-1].year == _FRIDAY_NOON.year):
+        ticks.append(schedule.get_next(datetime))
+    return max(later - earlier for earlier, later in pairwise(ticks))
