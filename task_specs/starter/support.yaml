@@ -6,7 +6,7 @@ instructions: Look the order up, then finish with one word as the answer.
 
 # One worked episode. Very small models need it; delete it for capable ones.
 example:
-  - sees: What is the status of order 1001?
+  - sees: "Task: What is the status of order 1001?"
     action: order_status
     arguments: {order_id: 1001}
   - sees: packed
