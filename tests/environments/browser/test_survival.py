@@ -42,7 +42,7 @@ async def test_a_start_page_that_cannot_be_reached_voids_the_episode(browser):
             pass
 
 
-@pytest.mark.parametrize("kind", ["renderer", "browser"])
+@pytest.mark.parametrize("kind", ["renderer", pytest.param("browser", marks=pytest.mark.slow)])
 async def test_a_crash_voids_the_episode_and_the_next_one_runs(browser, kind):
     async with visit(browser, HOME) as hand:
         for process in await process_ids(browser, kind):

@@ -20,6 +20,7 @@ OBSTACLES = {
 LABELS = "list => list.options && [...list.options].map(option => option.matches(':disabled') ? null : option.label)"
 SCROLL = """share => {
     scrollTo({top: share * document.documentElement.scrollHeight, behavior: "instant"});
+    if (matchMedia("(scripting: none)").matches) return;
     return new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
 }"""
 

@@ -20,6 +20,8 @@ from exectax.environments.browser.view import View
 from exectax.environments.sites import Site
 
 MAX_RESULT_CHARS = 1_000
+GRACE_S = 4
+"""Lets the timeouts inside an action, which say more about the cause, come before the one around it."""
 RELOAD_KEYS = ("f5", "control+r", "meta+r")
 NOT_ALLOWED = "Only http and https addresses on this task's hosts are allowed."
 
@@ -50,7 +52,7 @@ class BrowserEnvironment:
     async def act(self, action: Action) -> Observation:
         control = self._view.controls.get(_ref(action))
         observation = await self._step(lambda: self._perform(action), "Done.")
-        return replace(observation, target=control and self._reader.without_origin(control.target))
+        return replace(observation, target=self._reader.without_origin(control.target) if control else None)
 
     async def world(self) -> World:
         return World(self._site.state(), self._view.text, self._view.url, self._view.hash())
@@ -66,9 +68,10 @@ class BrowserEnvironment:
             # Playwright's own timeouts can't be relied on once the browser itself is stuck.
             async with asyncio.timeout(max(6 * self._timeout_s, 60)):
                 problem, is_transient = await self._attempt(action)
-        except (Error, TimeoutError, PageHung) as error:
-            reason = _first_line(error) if isinstance(error, Error) else "it stopped responding."
-            raise EnvironmentFailed(f"The browser failed: {reason}") from error
+        except EnvironmentFailed:
+            raise
+        except Exception as error:  # Playwright raises a bare Exception when its driver has died.
+            raise EnvironmentFailed(f"The browser failed: {str(error) or 'it stopped responding.'}") from error
         text = " ".join([*effects.notes, problem or ""]).strip() or success
         return Observation(
             cut(self._reader.without_origin(text), MAX_RESULT_CHARS),
@@ -97,7 +100,7 @@ class BrowserEnvironment:
 
     async def _refusal(self, action: Callable[[], Awaitable[None]]) -> str | None:
         try:
-            async with asyncio.timeout(self._timeout_s + controls.FIRST_TRY_MS / 500):
+            async with asyncio.timeout(self._timeout_s + GRACE_S):
                 await action()
         except TimeoutError:
             raise PageHung from None
