@@ -84,3 +84,24 @@ ranked_wasted_calls: |
 ranked_spend_usd: |
   select sum(cost_usd) from shipped.episodes semi join (from shipped.run_quality where is_fit) using (run_id, arm)
   where condition = 'clean'
+
+# Failures, and the cells that can have any.
+labels: select count(*) from shipped.episode_labels where is_present
+scored_cells: select count(distinct (run_id, arm, suite, condition)) from shipped.episodes where is_scored
+scored_cell_tasks: select count(distinct (run_id, arm, suite, condition, task_id)) from shipped.episodes where is_scored
+fit_scored_cells: |
+  select count(distinct (run_id, arm, suite, condition)) from shipped.episodes
+  semi join (from shipped.run_quality where is_fit) using (run_id, arm)
+  where is_scored
+sized_scored_cells: |
+  select count(distinct (run_id, arm, suite, condition)) from shipped.episodes
+  semi join (from shipped.arms where team_size is not null) using (run_id, arm)
+  where is_scored
+confidence_bins: |
+  select count(distinct (run_id, arm, suite, condition, if(confidence = 1, 9, floor(round(confidence * 10, 9)))))
+  from shipped.episodes where is_scored
+judged_cells: |
+  select count(distinct (run_id, arm, suite, condition)) from shipped.episodes where is_scored and grader = 'judge'
+reviewed_judgements: |
+  select count(is_success) from raw.review
+  semi join (from shipped.episodes where is_scored and grader = 'judge') using (episode_id)

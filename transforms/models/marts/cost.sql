@@ -21,6 +21,11 @@ select
     {{ annual_usd('cost_usd') }} as annual_cost_usd,
     {{ annual_usd('wasted_cost_usd') }} as annual_waste_usd,
     arms.price_source,
-    arms.is_price_illustrative
+    arms.is_price_illustrative,
+    ownership.* exclude ({{ cell() }}),
+    {{ if_covered('cost_usd + infrastructure_usd + people_usd') }} as total_cost_usd,
+    {{ ratio('total_cost_usd', 'completed_episodes') }} as total_cost_per_task_usd,
+    {{ ratio('total_cost_usd', 'successes') }} as total_cost_per_success_usd
 from cells
 inner join arms using (run_id, arm)
+left join {{ ref('int_ownership') }} as ownership using ({{ cell() }})

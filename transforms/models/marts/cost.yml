@@ -30,3 +30,48 @@ models:
       - {name: annual_waste_usd, data_type: double, description: '{{ doc("annual_waste_usd") }}'}
       - {name: price_source, data_type: varchar, description: '{{ doc("price_source") }}'}
       - {name: is_price_illustrative, data_type: boolean, description: '{{ doc("is_price_illustrative") }}'}
+      - name: assumed_infrastructure_usd_per_hour
+        data_type: double
+        description: >-
+          From the benchmark's `rates`: what an hour of running episodes costs.
+      - name: assumed_people_usd_per_hour
+        data_type: double
+        description: >-
+          From the benchmark's `rates`: what an hour of a person's time costs.
+      - name: assumed_escalation_minutes
+        data_type: double
+        description: >-
+          From the benchmark's `rates`: a person's time per hand-off.
+      - name: assumed_announced_failure_minutes
+        data_type: double
+        description: >-
+          From the benchmark's `rates`: a person's time per announced failure.
+      - name: assumed_silent_failure_minutes
+        data_type: double
+        description: >-
+          From the benchmark's `rates`: a person's time per failure reported as a success.
+      - name: measured_episodes
+        data_type: bigint
+        description: Completed episodes whose minutes to recover are in reviews.csv.
+      - name: measured_minutes
+        data_type: double
+        description: Those minutes.
+      - name: people_minutes
+        data_type: double
+        description: Measured minutes, plus assumed ones for the other episodes.
+      - name: people_usd
+        data_type: double
+        description: People's minutes at the assumed rate.
+      - name: infrastructure_usd
+        data_type: double
+        description: The duration of completed episodes at the assumed rate.
+      - name: total_cost_usd
+        data_type: double
+        description: >-
+          Total cost of ownership: spend + infrastructure + people. NULL without rates, or below 99% cost coverage.
+      - name: total_cost_per_task_usd
+        data_type: double
+        description: Total cost of ownership / completed episodes.
+      - name: total_cost_per_success_usd
+        data_type: double
+        description: Total cost of ownership / successes.

@@ -22,6 +22,7 @@ unit_tests:
   - name: cost_per_task_needs_99_percent_coverage
     model: cost
     given:
+      - {input: ref('int_ownership'), rows: []}
       - input: ref('int_cells')
         format: csv
         rows: |

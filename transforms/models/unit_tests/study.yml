@@ -38,6 +38,7 @@ unit_tests:
     description: 35,901 wasted input tokens at $0.30 and 877 output tokens at $2.50 a million, on each task.
     model: cost
     given:
+      - {input: ref('int_ownership'), rows: []}
       - input: ref('int_cells')
         format: csv
         rows: |

@@ -1,0 +1,32 @@
+{# Three-valued: true if it holds on any row, false if on none, and NULL if only a row that can't tell is left. #}
+{% macro holds_anywhere(condition) -%}
+    case when bool_or({{ condition }}) then true when count({{ condition }}) = count(*) then false end
+{%- endmacro %}
+
+{# Equal for the same call. A browser's refs vary, so the element's role and name stand in for one. #}
+{% macro call_signature(target='null') -%}
+    hash(action || case
+        -- No two agents word a question alike.
+        when action = 'ask_user' then ''
+        when json_valid(arguments)
+            then concat(json_merge_patch(arguments, '{"ref":null}'), coalesce({{ target }}, arguments ->> 'ref'))
+        else arguments
+    end)
+{%- endmacro %}
+
+{% macro argument_names() -%}
+    case when json_valid(arguments) then hash(json_keys(arguments)) end
+{%- endmacro %}
+
+{% macro is_delegation() -%}
+    (action = 'delegate' and agent is not distinct from 'coordinator' and guard is null)
+{%- endmacro %}
+
+{% macro is_report() -%}
+    (action = 'finish' and coalesce(agent, '') like 'worker-%' and guard is null)
+{%- endmacro %}
+
+{# A limit or a crash claims nothing, whether or not the log says so. #}
+{% macro claimed_success() -%}
+    coalesce(is_claimed_success, if(end_reason in ('finished', 'unknown'), null, false))
+{%- endmacro %}

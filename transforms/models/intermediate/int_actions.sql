@@ -1,0 +1,66 @@
+{% set observation_limit = 500 %}
+{% set may_be_transient =
+    'time.?out|timed out|connect|rate.?limit|too many|temporar|unavailable|overload|again|later|\\b(429|5\\d\\d)\\b'
+%}
+
+with episodes as (select * from {{ ref('int_scored_episodes') }}),
+
+runs as (select * from {{ ref('stg_runs') }}),
+
+needed as (select * from {{ ref('int_reference_calls') }}),
+
+-- Texts are hashed first: the windows below, and those of every rule, then sort narrow rows.
+facts as (
+    select
+        episodes.run_id,
+        episodes.suite,
+        episodes.task_id,
+        episode_id,
+        step,
+        agent,
+        action,
+        {{ call_signature('target') }} as signature,
+        {{ argument_names() }} as argument_names,
+        target is not null as has_target,
+        is_error,
+        -- Where the log doesn't say, an error's text can rule a passing fault out, but not prove one.
+        coalesce(
+            steps.is_transient,
+            case when is_error and not regexp_matches(observation, '{{ may_be_transient }}', 'i') then false end
+        ) as is_transient,
+        case
+            when len(changes) > 0 or steps.is_write then true
+            when changes is not null then false
+            -- Tools whose state can't be read may write unseen.
+            when state_hash is not null or runs.is_imported then steps.is_write
+        end as is_writing,
+        coalesce(len(changes) > 0, is_writing and not is_error) as has_written,
+        if(state_hash is not null, hash(state_hash), null) as state_after,
+        if(observation is not null, hash(observation), null) as observation_hash,
+        state_hash is not null or length(observation) < {{ observation_limit }} as is_outcome_whole,
+        milestones_met
+    from {{ ref('stg_steps') }} as steps
+    inner join episodes using (episode_id, episode_attempt)
+    inner join runs using (run_id)
+    where guard is null and action not in ('finish', 'escalate') and not {{ is_delegation() }}
+),
+
+in_order as (
+    select
+        *,
+        lag(state_after) over so_far as state_before,
+        milestones_met > coalesce(lag(milestones_met) over so_far, 0) as is_progress,
+        coalesce(lag(is_writing and not is_error) over so_far and not is_writing, false) as is_read_back,
+        is_read_back and lag(has_written) over so_far is false as is_lost_write_check,
+        count(*) filter (where is_error is not true) over so_far as working_calls,
+        count(*) filter (where has_written) over so_far as writes
+    from facts
+    window so_far as (partition by episode_id order by step)
+)
+
+select
+    in_order.* exclude (run_id, suite, task_id, milestones_met),
+    coalesce(needed.times_needed, 0) as times_needed
+from in_order
+left join needed using (run_id, suite, task_id, signature)
+where in_order.step > 0

@@ -1,0 +1,25 @@
+{{ config(materialized='ephemeral') }}
+
+with arms as (
+    select
+        *,
+        model || coalesce(' on ' || provider, '') as served_model,
+        concat_ws(', ', harness, output_mode, parser, reply_shape) as plain_harness
+    from {{ ref('arms') }}
+    left join (select run_id, arm, is_fit from {{ ref('run_quality') }}) as fitness using (run_id, arm)
+)
+
+select
+    run_id,
+    arm,
+    is_fit,
+    model,
+    served_model,
+    guards,
+    team_size,
+    concat_ws(', ', plain_harness, nullif(guards, ''), 'team of ' || nullif(team_size, 1)) as harness,
+    min(arm) filter (where is_fit and guards = '' and model is not null)
+        over (partition by run_id, served_model, plain_harness, team_size) as unguarded_arm,
+    min(arm) filter (where is_fit and team_size = 1 and model is not null)
+        over (partition by run_id, served_model, plain_harness, guards) as lone_arm
+from arms

@@ -1,0 +1,69 @@
+{{ config(materialized='ephemeral') }}
+
+with steps as (
+    select * from {{ ref('stg_steps') }}
+    semi join {{ ref('int_scored_episodes') }} using (episode_id, episode_attempt)
+    where agent is not null
+),
+
+messages as (
+    select
+        episode_id,
+        count(*) filter (where {{ is_delegation() }}) as delegations,
+        count(*) filter (
+            where {{ is_report() }} and try(arguments ->> 'success') is distinct from 'false'
+        ) as reports_of_done
+    from steps
+    group by episode_id
+),
+
+changed_paths as (
+    select
+        episode_id,
+        step,
+        agent,
+        unnest(changes) as path
+    from steps
+),
+
+overwrites as (
+    select distinct
+        episode_id,
+        step,
+        true as is_overwrite
+    from changed_paths
+    qualify agent != lag(agent) over (partition by episode_id, path order by step)
+),
+
+repeats as (
+    select
+        episode_id,
+        coalesce(lag(is_error) over same_call and agent != lag(agent) over same_call, false) as is_spread_retry,
+        case
+            when has_written is null then null
+            -- One button can submit different forms, so in a browser only a write that changed nothing counts.
+            when has_target and (has_written or not is_writing) then false
+            else coalesce(agent != arg_min(agent, step) filter (where has_written) over same_call, false)
+        end as is_duplicate,
+        not is_duplicate and if(changes is not null, is_overwrite is not null, null) as is_conflict
+    from {{ ref('int_actions') }}
+    inner join (select episode_id, step, changes from steps) as team_steps using (episode_id, step)
+    left join overwrites using (episode_id, step)
+    window same_call as (partition by episode_id, signature order by step)
+),
+
+friction as (
+    select
+        episode_id,
+        count(*) filter (where is_spread_retry) as spread_retries,
+        count(*) filter (where is_duplicate) as duplicated_writes,
+        count(*) filter (where is_conflict) as conflicting_writes,
+        count(is_duplicate) < count(*) as has_unseen_writes,
+        count(is_conflict) < count(*) as has_unseen_changes
+    from repeats
+    group by episode_id
+)
+
+select *
+from messages
+left join friction using (episode_id)

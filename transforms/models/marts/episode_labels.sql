@@ -1,0 +1,93 @@
+{% set confident_from = 0.8 %}
+{% set idle_actions_allowed = 3 %}
+
+{# In order of precedence: causes before their symptoms. Each has its rule, and the step that first shows it. #}
+{% set rules = (
+    ('refusal', "ended_by = 'refused' or has_given_up_unseen", 'closing_step'),
+    ('format_exhaustion', "ended_by = 'attempts_exhausted'", 'closing_step'),
+    ('tool_superstition', 'actions > 0 and has_superstition', 'superstition_step'),
+    ('loop', 'actions > 0 and has_loop', 'loop_step'),
+    ('ignored_error', 'if(has_error is not null, is_claimed and open_error_step is not null, null)', 'open_error_step'),
+    ('tool_misuse', 'if(is_traced and reference_steps is not null, is_misused, null)', 'misuse_step'),
+    ('side_effect', 'has_side_effect', 'least(last_harmless_step + 1, last_step)'),
+    ('context_abandonment', 'if(has_open_milestones is not null, has_idled, null)', 'idle_step'),
+    ('premature_termination', 'if(has_open_milestones is not null, has_stopped_short, null)', 'closing_step'),
+    ('ungrounded_answer', 'if(is_grounded is not null, is_failed and not is_grounded, null)', 'closing_step'),
+    ('reasoning_collapse', 'is_confident and is_silent and not has_error', 'closing_step'),
+    ('step_limit', "ended_by = 'step_limit'", 'last_step'),
+    ('silent_failure', 'is_silent', 'closing_step')
+) %}
+
+with episodes as (select * from {{ ref('int_episode_facts') }}),
+
+idling as (
+    select
+        episode_id,
+        min(actions.step) as idle_step
+    from {{ ref('int_actions') }} as actions
+    inner join episodes using (episode_id)
+    where actions.step > episodes.last_progress_step and actions.times_needed = 0 and actions.is_transient is not true
+    group by episode_id
+    having count(*) > {{ idle_actions_allowed }}
+),
+
+evidence as (
+    select
+        *,
+        nullif(end_reason, 'unknown') as ended_by,
+        ended_by in ('finished', 'escalated') as is_ended_by_agent,
+        -- These two end on a call that never became a step.
+        last_step + if(end_reason in ('refused', 'attempts_exhausted'), 1, 0) as closing_step,
+        if(is_claimed is not null, is_failed and is_claimed, null) as is_silent,
+        is_claimed and confidence >= {{ confident_from }} as is_confident,
+        milestones_met < milestones as has_open_milestones,
+        is_failed and has_open_milestones and idle_step is not null as has_idled,
+        is_failed and has_open_milestones and is_ended_by_agent as has_stopped_short,
+        is_failed and is_ended_by_agent and not is_claimed and actions = 0
+        and not (end_reason = 'escalated' and is_escalation_right)
+        and is_handed_off_by_guard is not true as has_given_up_unseen,
+        misuse.episode_id is not null and has_misuse as is_misused,
+        -- A forbidden answer shows in the grade alone.
+        side_effects > 0 or coalesce(is_built_in and detail like 'side effect:%', false) as has_side_effect,
+        -- The built-in grader leaves it open only when no answer was asked for, or given.
+        if(is_traced, coalesce(is_answer_grounded, if(is_built_in, true, null)), null) as is_grounded
+    from episodes
+    left join {{ ref('int_repetition') }} using (episode_id)
+    left join {{ ref('int_open_errors') }} using (episode_id)
+    left join {{ ref('int_tool_misuse') }} as misuse using (episode_id)
+    left join idling using (episode_id)
+),
+
+verdicts as (
+    select
+        {{ cell() }},
+        task_id,
+        episode_id,
+        is_failed,
+        misuse_kind,
+        [{% for name, _, _ in rules %}'{{ name }}'{{ ', ' if not loop.last }}{% endfor %}] as names,
+        [{% for _, rule, _ in rules %}({{ rule }}){{ ', ' if not loop.last }}{% endfor %}] as findings,
+        [{% for _, _, step in rules %}{{ step }}{{ ', ' if not loop.last }}{% endfor %}] as steps,
+        case when is_failed then coalesce(names[list_position(findings, true)], 'unexplained') end as primary_cause
+    from evidence
+),
+
+labels as (
+    select
+        * exclude (names, findings, steps),
+        unnest(list_append(names, 'unexplained')) as failure_mode,
+        unnest(list_append(findings, primary_cause is not distinct from 'unexplained')) as is_present,
+        unnest(steps) as step
+    from verdicts
+)
+
+select
+    {{ cell() }},
+    task_id,
+    episode_id,
+    failure_mode,
+    is_present,
+    case when is_present then step end as first_step,
+    failure_mode is not distinct from primary_cause as is_primary,
+    case when failure_mode = 'tool_misuse' then misuse_kind end as kind
+from labels
