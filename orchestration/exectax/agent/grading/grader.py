@@ -66,7 +66,7 @@ class Grader:
     def is_answer_grounded(self, ending: Ending) -> bool | None:
         if not (ending.is_claimed_success and ending.answer and asks_for_answer(self.task.expect)):
             return None
-        return is_grounded(ending.answer, [self.task.goal, *self.observations]) if self.observations else None
+        return is_grounded(ending.answer, [self.task.goal, *self.observations])
 
     def _evidence(self, answer: str | None) -> Evidence:
         return Evidence(
