@@ -34,10 +34,8 @@ def publishing_assets(
         freshness_policy=freshness,
         skippable=True,
     )
-    suites = [
-        dg.AssetCheckSpec(mart.path[-1], asset=RELEASE, description="Great Expectations, on the exported file.")
-        for mart in marts
-    ]
+    about = "Great Expectations, on the exported file. It runs only when the release is materialized."
+    suites = [dg.AssetCheckSpec(mart.path[-1], asset=RELEASE, description=about, blocking=True) for mart in marts]
 
     @dg.multi_asset(
         specs=[*raw_tables, *transforms.models, release], check_specs=[*transforms.tests, *suites], can_subset=True
