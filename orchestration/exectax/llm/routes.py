@@ -7,7 +7,7 @@ from exectax.specs.benchmark import Arm, Endpoint
 
 TESTED_ROUTES = ("openai", "anthropic", "gemini", "fireworks_ai", "groq", "openrouter", "ollama_chat")
 """Known to go through our transport, and to answer in a format that we read."""
-_KEY_VARIABLES = {
+KEY_VARIABLES = {
     "openai": "OPENAI_API_KEY",
     "anthropic": "ANTHROPIC_API_KEY",
     "gemini": "GEMINI_API_KEY",
@@ -48,7 +48,7 @@ def key_variable(endpoint: Endpoint) -> str | None:
     """The variable that must be set. A provider's usual key never goes to an api_base that didn't ask for it."""
     if endpoint.api_key_env or endpoint.api_base:
         return endpoint.api_key_env
-    return _KEY_VARIABLES.get(provider_of(endpoint))
+    return KEY_VARIABLES.get(provider_of(endpoint))
 
 
 def api_key(endpoint: Endpoint) -> str | None:
@@ -81,6 +81,6 @@ def _mode_problem(arm: Arm) -> str | None:
     if arm.output == "json_object" and (is_claude or provider == "bedrock"):
         return f"{provider}/ has no json_object mode for this model. Use output: json_schema, tools or prompt."
     is_thinking = any(arm.params.get(name) not in _NO_THINKING for name in ("thinking", "reasoning_effort"))
-    if arm.output == "tools" and is_claude and is_thinking and "tool_choice" not in arm.params:
+    if arm.output == "tools" and is_claude and is_thinking and not (arm.command or "tool_choice" in arm.params):
         return "Claude can't be made to call a tool while it thinks. Add tool_choice: auto to params."
     return None

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
+from exectax.agent.command.site import open_site, without_steps
 from exectax.agent.connection import Connection
 from exectax.agent.ending import CutShort
-from exectax.agent.episode import run_episode
+from exectax.agent.episode import Agent, run_episode
 from exectax.agent.team import run_team
 from exectax.records import digest
 from exectax.runner.episodes import Planned, episodes_of, levels_of, scene_of
@@ -24,6 +25,8 @@ class ArmRunner:
     workspace: Workspace
     arm: Arm
     suites: list[Suite]
+    variables: dict[str, str] = field(repr=False)
+    """What the arm's `command` inherits."""
     _stop_reason: str | None = field(default=None, init=False)
     _tries: int = field(default=0, init=False)
     _slots: list[asyncio.Task[None]] = field(default_factory=list, init=False)
@@ -34,7 +37,7 @@ class ArmRunner:
         if not any(any(self._pending(level)) for level in levels):
             return None
         async with self.workspace.connect(self.arm.name, self.arm) as connection:
-            connection.on_outage = self._abandon_other_calls
+            connection.on_outage = partial(self._abandon_other_calls, connection)
             for level in levels:
                 while not self._stop_reason and any(self._pending(level)):
                     await self._one_pass(connection, level)
@@ -81,13 +84,24 @@ class ArmRunner:
         self._tries += 1
         journal = workspace.journal(planned.episode_id)
         scene = scene_of(workspace.spec.seed, planned.suite, planned.task, planned.condition, planned.trial, journal)
-        opening, agent = workspace.environments.open(scene), partial(run_team, self.arm, connection)
-        result = await run_episode(scene, opening, agent, journal, self.arm.model, workspace.judge)
+        if self.arm.command and planned.task.start_url:
+            opening, journal.write = open_site(scene), without_steps(journal.write)
+        else:
+            opening = workspace.environments.open(scene)
+        result = await run_episode(scene, opening, self._agent(connection), journal, self.arm.model, workspace.judge)
         if result.status == "stopped":
             self._stop_reason = result.detail
 
-    def _abandon_other_calls(self) -> None:
+    def _agent(self, connection: Connection) -> Agent:
+        if not self.arm.command:
+            return partial(run_team, self.arm, connection)
+        from exectax.agent.command.agent import run_command  # loads the MCP SDK
+
+        return partial(run_command, self.arm, connection, self.variables)
+
+    def _abandon_other_calls(self, connection: Connection) -> None:
         """A provider that is down would hold each of them until its deadline."""
+        self._stop_reason = connection.stop_reason
         for slot in self._slots:
             if slot is not asyncio.current_task():
                 slot.cancel()

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from exectax.agent.command.checks import command_problems
 from exectax.agent.grading.judge import is_same_model
 from exectax.environments.browser.chromium import find_chromium
 from exectax.environments.tools import check_tools
@@ -49,6 +50,7 @@ def _problems(benchmark: LoadedBenchmark) -> Iterator[str]:
     tasks = [task for suite in benchmark.suites for task in suite.tasks]
     for arm in spec.arms:
         yield from _endpoint_problems(f"arm {arm.name}", arm, spec.budget_usd)
+        yield from command_problems(arm, benchmark.suites)
         try:
             check_mode(arm)
         except InputError as error:

@@ -80,6 +80,10 @@ def replay_episode(home: Home, episode_id: str) -> Replay:
     written: list[records.Record] = []
     journal = Journal({"episode_id": episode_id, "episode_attempt": stored.episode_attempt}, written.append)
     task = next(task for task in suite.tasks if task.id == episode.task_id)
+    if arm.command and task.start_url:
+        raise InputError(
+            f"Episode {episode_id} can't be replayed: its agent used its own browser, so no step is stored."
+        )
     scene = scene_of(seed, suite, task, episode.condition, episode.trial, journal)
 
     async def run() -> records.Result:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Collection
 from contextlib import AsyncExitStack
 
+from exectax.agent.command.variables import inherited_variables
 from exectax.environments.opening import Environments
 from exectax.errors import explained_writes
 from exectax.home import Home
@@ -41,8 +42,9 @@ def run_episodes(
         workspace = Workspace(benchmark.spec, run_id, log, ledger, locks, Environments(), share, on_progress)
         suites = [each for each in benchmark.suites if suite in (None, each.name)]
         chosen = [arm for arm in benchmark.spec.arms if arms is None or arm.name in arms]
+        runners = [ArmRunner(workspace, arm, suites, inherited_variables(benchmark)) for arm in chosen]
         try:
-            return asyncio.run(_run_arms(workspace, [ArmRunner(workspace, arm, suites) for arm in chosen]))
+            return asyncio.run(_run_arms(workspace, runners))
         except BaseExceptionGroup as group:
             raise _first_cause(group) from None
 

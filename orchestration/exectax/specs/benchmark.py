@@ -1,5 +1,6 @@
 """A benchmark file: which arms try which suites."""
 
+import os
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -107,8 +108,14 @@ class Arm(Endpoint):
     @field_validator("command")
     @classmethod
     def _find_program(cls, command: list[str] | None, info: ValidationInfo) -> list[str] | None:
+        def is_path(index: int, word: str) -> bool:
+            if index == 0 or word.startswith(("./", "../")):
+                return "/" in word
+            # The program runs in an empty folder, where `agent.py` alone would name nothing.
+            return bool(info.context and "." in word and os.path.isfile(info.context["folder"] / word))  # noqa: PTH113
+
         return command and [
-            beside_file(word, info) if word.startswith(("./", "../")) or (index == 0 and "/" in word) else word
+            beside_file(word, info) if is_path(index, word) else word
             for index, word in enumerate(without_keys(command))
         ]
 

@@ -1,0 +1,115 @@
+"""The user's own agent: a program that is run once, and given a model and tools on loopback."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from dataclasses import replace
+
+from starlette.routing import Router
+
+from exectax.actions import Action
+from exectax.agent.command.answer import NoAnswer, closing_action, last_line
+from exectax.agent.command.gateway import Gateway
+from exectax.agent.command.mcp_tools import McpTools
+from exectax.agent.command.program import Program, running
+from exectax.agent.command.session import Session
+from exectax.agent.connection import Call, Connection
+from exectax.agent.ending import Ending
+from exectax.agent.workplace import Move, Workplace
+from exectax.environments.base import Observation
+from exectax.loopback import serve
+from exectax.specs.benchmark import Arm
+
+STDERR_TAIL_CHARS = 2_000
+
+
+async def run_command(
+    arm: Arm, connection: Connection, inherited: dict[str, str], workplace: Workplace, first: Observation
+) -> Ending:
+    assert arm.command
+    session, suite = Session(workplace), workplace.scene.suite
+    gateway, tools = Gateway(session, arm, connection), McpTools(session)
+    async with AsyncExitStack() as stack:
+        if not first.target:
+            await stack.enter_async_context(tools.serving())
+        origin = await stack.enter_async_context(serve(Router(gateway.routes + ([] if first.target else tools.routes))))
+        stack.push_async_callback(session.abandon)
+        variables = {
+            "EXECTAX_GOAL": workplace.goal,
+            "EXECTAX_INSTRUCTIONS": suite.instructions,
+            "EXECTAX_MODEL": gateway.model,
+            "EXECTAX_MAX_STEPS": str(suite.max_steps),
+            "OPENAI_BASE_URL": f"{origin}/v1",
+            "OPENAI_API_BASE": f"{origin}/v1",
+            "OPENAI_API_KEY": session.token,
+        } | ({"EXECTAX_START_URL": first.target} if first.target else {"EXECTAX_MCP_URL": origin + tools.path})
+        try:
+            async with running(arm.command, inherited | variables) as program:
+                is_late = await _wait_for_end(session, program)
+        except Exception as error:  # the MCP server's task group would wrap it
+            session.failure = session.failure or error
+        session.over.set()
+        ended_s = workplace.elapsed_s
+        await session.settle()
+        workplace.journal.lost_s += workplace.elapsed_s - ended_s
+    if session.failure:
+        raise session.failure
+    return session.ending or await _ending(session, program, gateway.last_call, is_late)
+
+
+async def _wait_for_end(session: Session, program: Program) -> bool:
+    """Whether it was time that ran out."""
+    clock = asyncio.create_task(_run_out_of_time(session))
+    waits = [clock, asyncio.create_task(program.exited.wait()), asyncio.create_task(session.over.wait())]
+    try:
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+        return clock.done() and not program.exited.is_set()
+    finally:
+        for wait in waits:
+            wait.cancel()
+
+
+async def _run_out_of_time(session: Session) -> None:
+    workplace = session.workplace
+    while (left_s := workplace.scene.suite.time_limit_s + workplace.journal.lost_s - workplace.elapsed_s) > 0:
+        await asyncio.sleep(left_s)
+        await session.settle()  # a call under way may prove to be the provider's fault, whose time doesn't count
+
+
+async def _ending(session: Session, program: Program, last_call: Call | None, is_late: bool) -> Ending:
+    stderr = session.without_token(program.stderr.decode(errors="replace")).strip()[-STDERR_TAIL_CHARS:]
+    if is_late:
+        failure = Ending("time_limit", f"not finished in {session.workplace.scene.suite.time_limit_s:g} s")
+    else:
+        try:
+            action = _answer(session, program)
+        except NoAnswer as missing:
+            failure = Ending("agent_crashed", str(missing))
+        else:
+            cause = _cause(last_call) if action.arguments.get("success") is False else None
+            if cause and cause.status == "void":  # it gave up for want of a model
+                return cause
+            ending = await session.workplace.act(Move(action))
+            assert isinstance(ending, Ending)
+            return ending
+    failure = _cause(last_call) or failure
+    return replace(failure, detail=f"{failure.detail}\nstderr: {stderr}") if stderr else failure
+
+
+def _answer(session: Session, program: Program) -> Action:
+    if program.status:
+        raise NoAnswer(f"it {'exited with status' if program.status > 0 else 'died of signal'} {abs(program.status)}")
+    return closing_action(session.without_token(last_line(program.stdout)))
+
+
+def _cause(last_call: Call | None) -> Ending | None:
+    """How the built-in agent's episode would have ended, had this been its last call."""
+    if last_call is None:
+        return None
+    outcome, problem = last_call.verdict.outcome, last_call.verdict.problem
+    if last_call.is_provider_fault:
+        return Ending("provider_failed", f"the agent gave up after {outcome}: {problem}")
+    if outcome == "rejected_request":
+        return Ending("harness_failed", f"the request was rejected: {problem}")
+    if outcome == "refused" or outcome == "context_exceeded":
+        return Ending(outcome, problem or outcome)
+    return None

@@ -1,0 +1,41 @@
+"""Reads the last line that an agent's program printed."""
+
+import json
+
+from exectax.actions import ESCALATE, FINISH, Action, Escalate, Finish
+from exectax.agent.command.program import MAX_OUTPUT_BYTES
+from exectax.llm.formats.values import decode
+from exectax.llm.judging import Flaw
+from exectax.llm.validation import check_model
+
+
+class NoAnswer(Exception):
+    pass
+
+
+def last_line(stdout: bytes | bytearray) -> str:
+    _, line_break, line = stdout.rstrip().rpartition(b"\n")
+    if not line:
+        raise NoAnswer("it printed no answer")
+    if not line_break and len(stdout) >= MAX_OUTPUT_BYTES:
+        raise NoAnswer(f"its last line is longer than {MAX_OUTPUT_BYTES:,} bytes")
+    return line.decode("utf-8-sig", "replace").strip()
+
+
+def closing_action(line: str) -> Action:
+    """Any other JSON is itself the answer, since a task may ask for JSON."""
+    report = decode(line)
+    fields = set(report) if isinstance(report, dict) else set()
+    try:
+        if fields == {"escalate"}:
+            check_model("escalation", arguments := {"note": report["escalate"]}, Escalate)
+            return Action(ESCALATE.name, arguments)
+        if "answer" in fields or (fields and fields <= {"success", "confidence"}):
+            arguments = {name: report[name] for name in Finish.model_fields if report.get(name) is not None}
+            if not isinstance(answer := arguments.setdefault("answer", ""), str):
+                arguments["answer"] = json.dumps(answer, ensure_ascii=False)
+            check_model("last line", arguments, Finish)
+            return Action(FINISH.name, arguments)
+    except Flaw as flaw:
+        raise NoAnswer(flaw.problem) from None
+    return Action(FINISH.name, {"answer": line})

@@ -1,0 +1,26 @@
+"""What stops an arm with a `command` from running, or from being graded fairly."""
+
+import shutil
+from collections.abc import Iterator
+
+from exectax.specs.benchmark import Arm
+from exectax.specs.suite import Suite, Task
+
+
+def command_problems(arm: Arm, suites: list[Suite]) -> Iterator[str]:
+    if not arm.command:
+        return
+    if not shutil.which(program := arm.command[0]):
+        cause = "is not an executable file" if "/" in program else "is not on the PATH"
+        yield f"arm {arm.name}: the program {program!r} {cause}. There is no shell: write [program, argument, ...]."
+    for suite in suites:
+        if blind := [task for task in suite.tasks if task.start_url and _needs_the_page(task)]:
+            yield (
+                f"arm {arm.name} brings its own browser, whose pages exectax can't see, so it can't be graded on "
+                f"{len(blind)} task(s) of suite {suite.name}, such as {blind[0].id}: they check page, url or seen, "
+                "or have a judge. Check the answer or the site's state instead."
+            )
+
+
+def _needs_the_page(task: Task) -> bool:
+    return bool(task.expect.judge) or any(c.page or c.url or c.seen for c in (task.expect, *task.forbidden))

@@ -1,0 +1,81 @@
+"""The episode's tools as an MCP server. A call is a step, as it is for the built-in agent."""
+
+import asyncio
+import json
+from contextlib import AbstractAsyncContextManager
+from functools import partial
+from typing import Any
+
+from mcp import types
+from mcp.server import Server
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from starlette.routing import Route
+
+from exectax.actions import FINISH, Action, ActionSpec
+from exectax.agent.command.session import OVER, Session
+from exectax.agent.ending import Ending
+from exectax.agent.workplace import Move
+from exectax.environments.base import Observation
+from exectax.llm.judging import Flaw
+from exectax.llm.schemas import tool_parameters, without_null_options
+from exectax.llm.validation import check_model, check_name, check_schema
+
+
+class McpTools:
+    def __init__(self, session: Session) -> None:
+        self.path = f"/{session.token}/mcp"
+        self._session = session
+        self._turn = asyncio.Semaphore(1)
+        server = Server("exectax", on_list_tools=self._list, on_call_tool=self._call)
+        self._manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
+
+    @property
+    def routes(self) -> list[Route]:
+        return [Route(self.path, StreamableHTTPASGIApp(self._manager))]
+
+    def serving(self) -> AbstractAsyncContextManager[None]:
+        return self._manager.run()
+
+    @property
+    def _offered(self) -> dict[str, ActionSpec]:
+        """Asked each time, since an API can drift. The program finishes by printing its answer."""
+        return {spec.name: spec for spec in self._session.workplace.actions if spec is not FINISH}
+
+    async def _list(self, _context: object, _params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(name=name, description=spec.description, input_schema=tool_parameters(spec.schema))
+                for name, spec in self._offered.items()
+            ]
+        )
+
+    async def _call(self, _context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        name, arguments = json.loads(self._session.without_token(json.dumps([params.name, params.arguments or {}])))
+        observation = await self._session.see_through(partial(self._act, name, arguments), self._turn)
+        observation = observation or Observation(OVER, is_error=True)
+        text = observation.text.encode(errors="replace").decode()  # half an emoji can't be sent
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=observation.is_error)
+
+    async def _act(self, name: str, arguments: dict[str, Any]) -> Observation:
+        session = self._session
+        call = session.call_behind(Action(name, arguments))
+        try:
+            action = self._checked(name, arguments)
+        except Flaw as flaw:  # no step, like the malformed reply that it came from
+            return Observation(flaw.problem, is_error=True)
+        result = await session.workplace.act(Move(action, call))
+        if isinstance(result, Ending):
+            session.end(result)
+            return Observation(OVER)
+        return result
+
+    def _checked(self, name: str, arguments: dict[str, Any]) -> Action:
+        offered = self._offered
+        check_name(name, offered)
+        spec = offered[name]
+        arguments = without_null_options(arguments, spec.schema)
+        if spec.model:
+            check_model(f"arguments of {name}", arguments, spec.model)
+        else:
+            check_schema(f"arguments of {name}", arguments, spec.schema)
+        return Action(name, arguments)

@@ -1,0 +1,67 @@
+"""What the gateway and the tools share while an agent's program runs."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+from exectax.actions import Action
+from exectax.agent.ending import CutShort, Ending
+from exectax.agent.workplace import Move, Workplace
+
+T = TypeVar("T")
+OVER = "The episode is over."
+
+
+class Session:
+    def __init__(self, workplace: Workplace) -> None:
+        self.workplace = workplace
+        self.token = f"exectax-{secrets.token_hex(24)}"
+        self.over = asyncio.Event()
+        self.ending: Ending | None = None
+        """Set when something other than the program's exit has ended the episode."""
+        self.failure: Exception | None = None
+        self.proposed: list[Move] = []
+        """Tool calls that the model has made, and the agent has not yet carried out."""
+        self._work: set[asyncio.Task[Any]] = set()
+
+    def end(self, ending: Ending) -> None:
+        self.ending = self.ending or ending
+        self.over.set()
+
+    def without_token(self, text: str) -> str:
+        return text.replace(self.token, "[hidden]")
+
+    def call_behind(self, action: Action) -> int | None:
+        """The call that asked for the action, when the agent passed it on unchanged."""
+        if move := next((move for move in reversed(self.proposed) if move.action == action), None):
+            self.proposed.remove(move)
+        return move.call if move else None
+
+    async def see_through(self, work: Callable[[], Awaitable[T]], turn: asyncio.Semaphore) -> T | None:
+        """Work that has begun is finished and logged, even if whoever asked has gone. None when the episode is over."""
+        task = asyncio.create_task(self._contained(work, turn))
+        self._work.add(task)
+        task.add_done_callback(self._work.discard)
+        return await asyncio.shield(task)
+
+    async def settle(self) -> None:
+        """Waits for the work that is under way now."""
+        if self._work:
+            await asyncio.wait(self._work)
+
+    async def abandon(self) -> None:
+        for task in self._work:
+            task.cancel()
+        await self.settle()
+
+    async def _contained(self, work: Callable[[], Awaitable[T]], turn: asyncio.Semaphore) -> T | None:
+        try:
+            async with turn:
+                return None if self.over.is_set() else await work()
+        except CutShort as cut_short:
+            self.end(cut_short.ending)
+        except Exception as error:  # the server would turn it into a 500, and the agent would get the blame
+            self.failure = self.failure or error
+            self.over.set()
+        return None

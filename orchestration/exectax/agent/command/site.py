@@ -1,0 +1,38 @@
+"""A browser task for an agent that brings its own browser: we serve the site, and see nothing but its state."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from exectax.environments.base import Environment, Observation, Scene, World
+from exectax.environments.sites import Site, serve_site
+from exectax.environments.tools.source import Tools
+from exectax.records import Record, Request, Step
+
+
+@dataclass
+class _UnseenBrowser(Tools):
+    site: Site
+
+    async def start(self) -> Observation:
+        """The address is the observation's `target`: as text, graders would take it for all that the agent saw."""
+        return Observation("", target=self.site.url)
+
+    async def world(self) -> World:
+        return World(self.site.state())
+
+
+@asynccontextmanager
+async def open_site(scene: Scene) -> AsyncIterator[Environment]:
+    async with serve_site(scene) as site:
+        yield _UnseenBrowser(site)
+
+
+def without_steps(write: Callable[[Record], None]) -> Callable[[Record], None]:
+    """Logs no step at all, which reads as unknown. A start and a finish alone would read as an idle agent."""
+
+    def write_others(record: Record) -> None:
+        if not isinstance(record, Step):
+            write(record.model_copy(update={"step": None}) if isinstance(record, Request) else record)
+
+    return write_others

@@ -1,0 +1,48 @@
+"""The environment variables that an agent inherits: ours, without the keys."""
+
+import os
+
+from exectax.llm.routes import KEY_VARIABLES, key_variable, provider_of
+from exectax.specs.loading import LoadedBenchmark
+from exectax.specs.secrets import is_secret_name
+
+_USUAL_KEYS = (
+    *KEY_VARIABLES.values(),
+    *("ANTHROPIC_AUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK", "AZURE_OPENAI_API_KEY", "FIREWORKS_AI_API_KEY"),
+    *("GOOGLE_API_KEY", "OPENAI_ADMIN_KEY", "TOGETHERAI_API_KEY", "EXECTAX_LOCAL_KEY"),
+)
+_CLOUD_PREFIXES = {"bedrock": "AWS_", "sagemaker": "AWS_", "vertex_ai": "GOOGLE_"}
+_NOT_THE_AGENTS = (
+    *("EXPERIMENTAL_OPENAI_BASE_LLM_HTTP_HANDLER", "LITELLM_MODE", "PWD", "OLDPWD"),
+    *("EXECTAX_HOME", "EXECTAX_BENCHMARK", "EXECTAX_START_URL", "EXECTAX_MCP_URL"),
+)
+# Anything shorter is a placeholder such as "none", which other variables hold by chance.
+_SHORTEST_KEY = 8
+
+
+def inherited_variables(benchmark: LoadedBenchmark) -> dict[str, str]:
+    secret = _secret_names(benchmark)
+    keys = [key for name in secret if len(key := os.environ.get(name, "").strip()) >= _SHORTEST_KEY]
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not (name in secret or name in _NOT_THE_AGENTS or name.startswith("DAGSTER_"))
+        and not any(key in value for key in keys)
+    }
+    # A proxy can't reach our loopback.
+    direct = ",".join(filter(None, (kept.get("no_proxy") or kept.get("NO_PROXY"), "127.0.0.1")))
+    return kept if direct.startswith("*,") else kept | {"no_proxy": direct, "NO_PROXY": direct}
+
+
+def _secret_names(benchmark: LoadedBenchmark) -> set[str]:
+    spec = benchmark.spec
+    endpoints = [endpoint for endpoint in (*spec.arms, spec.judge) if endpoint]
+    servers = [suite.mcp for suite in benchmark.suites if suite.mcp]
+    names = [*_USUAL_KEYS, spec.publish_to, *map(key_variable, endpoints), *(server.api_key_env for server in servers)]
+    names += [name for server in servers for name in server.env if is_secret_name(name) or name.endswith("_TOKEN")]
+    # litellm finds the keys of less common routes by itself, in variables named after them.
+    routes = set(map(provider_of, endpoints))
+    prefixes = [route.partition("_")[0].upper() for route in routes]
+    prefixes += [_CLOUD_PREFIXES[route] for route in routes if route in _CLOUD_PREFIXES]
+    names += [name for name in os.environ if name.startswith(tuple(prefixes)) and is_secret_name(name)]
+    return {name for name in names if name}

@@ -1,0 +1,41 @@
+import pytest
+
+from exectax.actions import Action
+from exectax.agent.command.answer import NoAnswer, closing_action, last_line
+from exectax.agent.command.program import MAX_OUTPUT_BYTES
+
+
+@pytest.mark.parametrize(
+    ("stdout", "arguments"),
+    [
+        (b"thinking...\r\n open \r\n\r\n", {"answer": "open"}),
+        (b"\xef\xbb\xbfcaf\xc3\xa9", {"answer": "café"}),
+        (b"42", {"answer": "42"}),
+        (b'{"total": 3}', {"answer": '{"total": 3}'}),
+        (b'{"answer": 3.5, "confidence": 1, "why": "so"}', {"answer": "3.5", "confidence": 1}),
+        (b'{"answer": {"a": 1}, "confidence": null}', {"answer": '{"a": 1}'}),
+        (b'{"success": false}', {"answer": "", "success": False}),
+    ],
+)
+def test_the_last_line_is_the_answer(stdout, arguments):
+    assert closing_action(last_line(stdout)) == Action("finish", arguments)
+
+
+def test_the_last_line_can_hand_off():
+    assert closing_action('{"escalate": "Locked out."}') == Action("escalate", {"note": "Locked out."})
+
+
+@pytest.mark.parametrize(
+    ("stdout", "cause"),
+    [
+        (b" \n\n", "no answer"),
+        (b"x" * MAX_OUTPUT_BYTES, "longer than"),
+        (b'{"answer": "a", "confidence": 85}', "confidence"),
+        (b'{"answer": "a", "confidence": NaN}', "confidence"),
+        (b'{"answer": "a", "success": "no"}', "success"),
+    ],
+    ids=range(5),
+)
+def test_a_line_that_is_no_answer_is_explained(stdout, cause):
+    with pytest.raises(NoAnswer, match=cause):
+        closing_action(last_line(stdout))
