@@ -16,3 +16,17 @@ models:
     description: One row per run and arm, fit or not. The same sums for the clean condition, with all suites pooled.
   - name: int_cascade
     description: One row per garbled cell. The calls after a spoiled reply, and after the same step in a clean episode.
+  - name: int_pass_chances
+    description: One row per cell, task and k. The chances that k of the task's scored trials all pass, and all fail.
+  - name: int_pass_k_intervals
+    description: One row per cell and k that has a task. The intervals of pass^k and pass@k.
+  - name: int_intervals
+    description: One row per cell, and one with no suite for each arm's clean cells pooled. The ends of each interval.
+  - name: int_headlines
+    description: One row per run and fit arm. The headline figures and their intervals, before arms are compared.
+  - name: int_pairs
+    description: >-
+      One row per two arms of a run, and per arm and its previous run on the same tasks. `tests` is the number of
+      differences that share one 5% chance of a false alarm.
+  - name: int_differences
+    description: One row per pair and metric. The paired difference, in one direction.

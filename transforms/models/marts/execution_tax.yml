@@ -20,7 +20,11 @@ models:
         data_type: bigint
         description: Requests lost to rate limits, server errors, timeouts and dropped connections. These are not tax.
       - {name: retry_rate, data_type: double, description: '{{ doc("retry_rate") }}'}
+      - {name: retry_rate_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: retry_rate_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: execution_tax, data_type: double, description: '{{ doc("execution_tax") }}'}
+      - {name: execution_tax_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: execution_tax_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: wasted_tokens, data_type: bigint, description: '{{ doc("wasted_tokens") }}'}
       - name: productive_tokens
         data_type: bigint
@@ -56,3 +60,4 @@ models:
       - name: lenient_execution_tax
         data_type: double
         description: The tax that the lenient parser would leave.
+      - {name: clusters, data_type: bigint, description: '{{ doc("clusters") }}'}

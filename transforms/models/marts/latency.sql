@@ -30,12 +30,24 @@ per_episode as (
         avg(duration_ms) filter (where is_timed) as mean_episode_ms
     from episodes
     group by {{ cell() }}
+),
+
+figures as (
+    select
+        {{ cell() }},
+        coalesce(per_call.timed_calls, 0) as timed_calls,
+        per_call.* exclude ({{ cell() }}, timed_calls),
+        per_episode.* exclude ({{ cell() }})
+    from per_episode
+    left join per_call using ({{ cell() }})
 )
 
 select
-    {{ cell() }},
-    coalesce(per_call.timed_calls, 0) as timed_calls,
-    per_call.* exclude ({{ cell() }}, timed_calls),
-    per_episode.* exclude ({{ cell() }})
-from per_episode
-left join per_call using ({{ cell() }})
+    figures.*,
+    {{ interval_of('episode_p50_ms') }},
+    {{ interval_of('episode_p95_ms') }},
+    {{ interval_of('call_p50_ms') }},
+    {{ interval_of('call_p95_ms') }},
+    coalesce(intervals.clusters, 0) as clusters
+from figures
+left join {{ ref('int_intervals') }} as intervals using ({{ cell() }})

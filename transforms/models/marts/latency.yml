@@ -15,13 +15,21 @@ models:
         data_type: bigint
         description: Answered calls whose latency is known.
       - {name: call_p50_ms, data_type: double, description: '{{ doc("call_p50_ms") }}'}
+      - {name: call_p50_ms_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: call_p50_ms_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: call_p95_ms, data_type: double, description: '{{ doc("call_p95_ms") }}'}
+      - {name: call_p95_ms_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: call_p95_ms_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: call_p99_ms, data_type: double, description: '{{ doc("call_p99_ms") }}'}
       - name: timed_episodes
         data_type: bigint
         description: Completed episodes whose duration is known.
       - {name: episode_p50_ms, data_type: double, description: '{{ doc("episode_p50_ms") }}'}
+      - {name: episode_p50_ms_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: episode_p50_ms_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: episode_p95_ms, data_type: double, description: '{{ doc("episode_p95_ms") }}'}
+      - {name: episode_p95_ms_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: episode_p95_ms_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: episode_p99_ms, data_type: double, description: '{{ doc("episode_p99_ms") }}'}
       - name: mean_episode_ms
         data_type: double
@@ -46,3 +54,4 @@ models:
         data_type: double
         description: >-
           Of that mean: the rest.
+      - {name: clusters, data_type: bigint, description: '{{ doc("clusters") }}'}

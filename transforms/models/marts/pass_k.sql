@@ -4,9 +4,7 @@ tasks as (
     select
         {{ cell() }},
         task_id,
-        count(*) as planned,
-        count(*) filter (where is_scored) as n,
-        count(*) filter (where is_success) as c
+        count(*) as planned
     from episodes
     group by {{ cell() }}, task_id
 ),
@@ -20,30 +18,25 @@ ks as (
     group by {{ cell() }}
 ),
 
-draws as (
-    select
-        *,
-        unnest(generate_series(1, n)) as k
-    from tasks
-),
+chances as (select * from {{ ref('int_pass_chances') }}),
 
--- C(c, k) / C(n, k) as a running product, since the factorials overflow.
-chances as (
+figures as (
     select
-        *,
-        product(greatest(c - k + 1, 0) / (n - k + 1)) over first_k as all_succeed,
-        product(greatest(n - c - k + 1, 0) / (n - k + 1)) over first_k as all_fail
-    from draws
-    window first_k as (partition by {{ cell() }}, task_id order by k)
+        {{ cell() }},
+        k,
+        count(chances.task_id) as tasks,
+        ks.planned_tasks - count(chances.task_id) as tasks_left_out,
+        avg(chances.all_succeed) as pass_hat_k,
+        avg(1 - chances.all_fail) as pass_at_k
+    from ks
+    left join chances using ({{ cell() }}, k)
+    group by {{ cell() }}, k, ks.planned_tasks
 )
 
 select
-    {{ cell() }},
-    k,
-    count(chances.task_id) as tasks,
-    ks.planned_tasks - count(chances.task_id) as tasks_left_out,
-    avg(chances.all_succeed) as pass_hat_k,
-    avg(1 - chances.all_fail) as pass_at_k
-from ks
-left join chances using ({{ cell() }}, k)
-group by {{ cell() }}, k, ks.planned_tasks
+    figures.*,
+    {{ interval_of('pass_hat_k') }},
+    {{ interval_of('pass_at_k') }},
+    coalesce(intervals.clusters, 0) as clusters
+from figures
+left join {{ ref('int_pass_k_intervals') }} as intervals using ({{ cell() }}, k)

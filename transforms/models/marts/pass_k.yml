@@ -22,6 +22,11 @@ models:
       - name: pass_hat_k
         data_type: double
         description: The chance that k trials of a task all succeed, averaged over tasks.
+      - {name: pass_hat_k_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: pass_hat_k_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - name: pass_at_k
         data_type: double
         description: The chance that at least one of k trials of a task succeeds, averaged over tasks.
+      - {name: pass_at_k_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: pass_at_k_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
+      - {name: clusters, data_type: bigint, description: '{{ doc("clusters") }}'}

@@ -20,8 +20,17 @@ models:
         description: Scored episodes that the arm's own model graded.
       - {name: successes, data_type: bigint, description: '{{ doc("successes") }}'}
       - {name: success_rate, data_type: double, description: '{{ doc("success_rate") }}'}
+      - {name: success_rate_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: success_rate_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: productive_calls, data_type: bigint, description: '{{ doc("productive_calls") }}'}
       - {name: wasted_calls, data_type: bigint, description: '{{ doc("wasted_calls") }}'}
       - {name: execution_tax, data_type: double, description: '{{ doc("execution_tax") }}'}
+      - {name: execution_tax_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: execution_tax_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: raa, data_type: double, description: '{{ doc("raa") }}'}
+      - {name: raa_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: raa_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: raa_bounded, data_type: double, description: '{{ doc("raa_bounded") }}'}
+      - {name: raa_bounded_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: raa_bounded_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
+      - {name: clusters, data_type: bigint, description: '{{ doc("clusters") }}'}

@@ -1,49 +1,110 @@
-with totals as (select * from {{ ref('int_arm_totals') }}),
+{% set picks = (
+    ('is_most_accurate', 'success_rate', 'max'),
+    ('is_best_value', 'cost_per_success_usd', 'min'),
+    ('is_fastest', 'episode_p50_ms', 'min'),
+) %}
+
+with headlines as (select * exclude (run_number) from {{ ref('int_headlines') }}),
 
 arms as (select * from {{ ref('arms') }}),
 
-fit_arms as (
-    select * from {{ ref('run_quality') }}
-    where is_fit
+defeats as (
+    select * from {{ ref('comparisons') }}
+    where verdict = 'worse'
 ),
 
-figures as (
+-- A need that is not stated is met. One whose figure is unknown is neither met nor missed.
+needs as (
     select
         run_id,
         arm,
-        arms.benchmark,
-        arms.started_at,
-        arms.model,
-        arms.provider,
-        scored_episodes,
-        completed_episodes,
-        successes,
-        {{ success_rate() }} as success_rate,
-        self_judged_episodes > 0 as is_self_judged,
-        productive_calls,
-        wasted_calls,
-        {{ retry_rate() }} as retry_rate,
-        {{ execution_tax() }} as execution_tax,
-        {{ raa() }} as raa,
-        {{ raa_bounded() }} as raa_bounded,
-        cost_usd,
-        {{ cost_coverage() }} as cost_coverage,
-        {{ cost_per_task_usd() }} as cost_per_task_usd,
-        {{ cost_per_success_usd() }} as cost_per_success_usd,
-        {{ annual_usd('cost_usd') }} as annual_cost_usd,
-        {{ annual_usd('wasted_cost_usd') }} as annual_waste_usd,
-        arms.is_price_illustrative,
-        call_p50_ms,
-        call_p95_ms,
-        episode_p50_ms,
-        episode_p95_ms
-    from totals
+        unnest(['min_success_rate', 'max_p95_latency_s', 'max_silent_failure_rate']) as need,
+        unnest([
+            min_success_rate is null or success_rate >= min_success_rate,
+            max_p95_latency_s is null or episode_p95_ms / 1000 <= max_p95_latency_s,
+            max_silent_failure_rate is null or silent_failure_rate <= max_silent_failure_rate
+        ]) as is_met
+    from headlines
     inner join arms using (run_id, arm)
-    semi join fit_arms using (run_id, arm)
+),
+
+verdicts as (
+    select
+        run_id,
+        arm,
+        string_agg(need, ', ' order by need) filter (where not is_met) as missed_needs,
+        string_agg(need, ', ' order by need) filter (where is_met is null) as unjudged_needs,
+        case when missed_needs is not null then false when unjudged_needs is null then true end as meets_needs
+    from needs
+    group by run_id, arm
+),
+
+candidates as (
+    {% for pick, metric, best in picks %}
+        select
+            run_id,
+            arm,
+            '{{ metric }}' as metric,
+            round({{ metric }}, 12) = {{ best }}(round({{ metric }}, 12)) over (partition by run_id) as is_leader
+        from headlines
+        inner join verdicts using (run_id, arm)
+        where meets_needs and {{ metric }} is not null
+        {% if not loop.last %}union all{% endif %}
+    {% endfor %}
+),
+
+beaten as (
+    select defeats.* from defeats
+    inner join candidates using (run_id, metric)
+    where candidates.is_leader and candidates.arm = defeats.other_arm
+),
+
+-- The leader, and every arm that is not shown to be worse than it.
+picked as (
+    select
+        run_id,
+        arm,
+        list(metric) as metrics
+    from candidates
+    anti join beaten using (run_id, arm, metric)
+    group by run_id, arm
+),
+
+priced as (
+    select
+        run_id,
+        arm,
+        success_rate,
+        round(cost_per_task_usd, 12) as usd
+    from headlines
+    where success_rate is not null and cost_per_task_usd is not null
+),
+
+frontier as (
+    select
+        run_id,
+        priced.arm,
+        not bool_or(
+            (rivals.success_rate > priced.success_rate and rivals.usd <= priced.usd)
+            or (rivals.success_rate >= priced.success_rate and rivals.usd < priced.usd)
+        ) as is_on_frontier
+    from priced
+    inner join priced as rivals using (run_id)
+    group by run_id, priced.arm
 )
 
 select
-    *,
+    headlines.*,
+    verdicts.meets_needs,
+    verdicts.missed_needs,
+    verdicts.unjudged_needs,
+    frontier.is_on_frontier,
+    {% for pick, metric, best in picks %}
+        coalesce(list_contains(picked.metrics, '{{ metric }}'), false) as {{ pick }},
+    {% endfor %}
     {{ rank_in_run('raa_bounded', 'desc') }} as rank,
     {{ rank_in_run('cost_per_success_usd', 'asc') }} as cost_rank
-from figures
+from headlines
+inner join verdicts using (run_id, arm)
+left join frontier using (run_id, arm)
+left join picked using (run_id, arm)

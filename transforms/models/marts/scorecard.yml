@@ -16,29 +16,89 @@ models:
       - {name: completed_episodes, data_type: bigint, description: '{{ doc("completed_episodes") }}'}
       - {name: successes, data_type: bigint, description: '{{ doc("successes") }}'}
       - {name: success_rate, data_type: double, description: '{{ doc("success_rate") }}'}
+      - {name: success_rate_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: success_rate_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
+      - name: silent_failures
+        data_type: bigint
+        description: Scored episodes that failed while the agent claimed success. NULL if a log lacks a claim.
+      - {name: silent_failure_rate, data_type: double, description: '{{ doc("silent_failure_share") }}'}
+      - {name: silent_failure_rate_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: silent_failure_rate_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - name: is_self_judged
         data_type: boolean
         description: Some of the grades come from the arm's own model, which tends to overrate its work.
       - {name: productive_calls, data_type: bigint, description: '{{ doc("productive_calls") }}'}
       - {name: wasted_calls, data_type: bigint, description: '{{ doc("wasted_calls") }}'}
       - {name: retry_rate, data_type: double, description: '{{ doc("retry_rate") }}'}
+      - {name: retry_rate_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: retry_rate_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: execution_tax, data_type: double, description: '{{ doc("execution_tax") }}'}
+      - {name: execution_tax_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: execution_tax_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: raa, data_type: double, description: '{{ doc("raa") }}'}
+      - {name: raa_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: raa_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: raa_bounded, data_type: double, description: '{{ doc("raa_bounded") }}'}
+      - {name: raa_bounded_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: raa_bounded_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: cost_usd, data_type: double, description: '{{ doc("cost_usd") }}'}
       - {name: cost_coverage, data_type: double, description: '{{ doc("cost_coverage") }}'}
       - {name: cost_per_task_usd, data_type: double, description: '{{ doc("cost_per_task_usd") }}'}
+      - {name: cost_per_task_usd_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: cost_per_task_usd_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: cost_per_success_usd, data_type: double, description: '{{ doc("cost_per_success_usd") }}'}
+      - {name: cost_per_success_usd_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: cost_per_success_usd_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: annual_cost_usd, data_type: double, description: '{{ doc("annual_cost_usd") }}'}
       - {name: annual_waste_usd, data_type: double, description: '{{ doc("annual_waste_usd") }}'}
       - {name: is_price_illustrative, data_type: boolean, description: '{{ doc("is_price_illustrative") }}'}
       - {name: call_p50_ms, data_type: double, description: '{{ doc("call_p50_ms") }}'}
+      - {name: call_p50_ms_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: call_p50_ms_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: call_p95_ms, data_type: double, description: '{{ doc("call_p95_ms") }}'}
+      - {name: call_p95_ms_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: call_p95_ms_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: episode_p50_ms, data_type: double, description: '{{ doc("episode_p50_ms") }}'}
+      - {name: episode_p50_ms_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: episode_p50_ms_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: episode_p95_ms, data_type: double, description: '{{ doc("episode_p95_ms") }}'}
+      - {name: episode_p95_ms_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: episode_p95_ms_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - name: rank
         data_type: bigint
         description: By bounded RAA within the run, from 1. Ties share a rank. NULL when bounded RAA is.
       - name: cost_rank
         data_type: bigint
         description: By cost per success within the run, from 1 for the cheapest. NULL when that cost is.
+      - {name: clusters, data_type: bigint, description: '{{ doc("clusters") }}'}
+      - name: meets_needs
+        data_type: boolean
+        description: >-
+          Its figures meet every need that the benchmark states, if any. NULL when it misses none, but one can't be
+          judged.
+      - name: missed_needs
+        data_type: varchar
+        description: The needs that it misses, separated by commas.
+      - name: unjudged_needs
+        data_type: varchar
+        description: The needs whose figure is unknown, separated by commas.
+      - name: is_on_frontier
+        data_type: boolean
+        description: >-
+          No other arm of the run is as good in both success rate and cost per task, and better in one. NULL when either
+          is unknown.
+      - name: is_most_accurate
+        data_type: boolean
+        description: >-
+          Among the arms that meet the needs, it has the highest success rate, or is not shown to be worse than the arm
+          that has. More than one in a run is a tie.
+      - name: is_best_value
+        data_type: boolean
+        description: >-
+          Among the arms that meet the needs, it has the lowest known cost per success, or is not shown to be worse than
+          the arm that has. More than one in a run is a tie.
+      - name: is_fastest
+        data_type: boolean
+        description: >-
+          Among the arms that meet the needs, it has the lowest median episode time, or is not shown to be worse than
+          the arm that has. More than one in a run is a tie.

@@ -20,6 +20,7 @@ sums as (
 select
     {{ cell() }},
     task_id,
+    tasks.identity as task_identity,
     tasks.goal,
     tasks.family,
     tasks.site,

@@ -11,6 +11,9 @@ models:
       - {name: suite, data_type: varchar, description: '{{ doc("suite") }}'}
       - {name: condition, data_type: varchar, description: '{{ doc("condition") }}'}
       - {name: task_id, data_type: varchar, description: '{{ doc("task_id") }}'}
+      - name: task_identity
+        data_type: varchar
+        description: Hash of the task's definition. Two runs share a task unless both have one and they differ.
       - name: goal
         data_type: varchar
         description: What the agent was asked to do.

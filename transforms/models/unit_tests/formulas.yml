@@ -2,6 +2,8 @@ unit_tests:
   - name: raa_may_be_negative_but_bounded_raa_may_not
     model: reliability_adjusted_accuracy
     given:
+      - input: ref('int_intervals')
+        rows: []
       - input: ref('int_cells')
         format: csv
         rows: |
@@ -47,17 +49,44 @@ unit_tests:
         an_episode_unlogged,0.75,,,
         nothing_known,,,,
 
+  - name: k_trials_are_drawn_without_replacement
+    model: int_pass_chances
+    given:
+      - input: ref('int_scored_episodes')
+        format: csv
+        rows: |
+          task_id,is_success
+          one_of_two,true
+          one_of_two,false
+          one_of_one,true
+    expect:
+      format: csv
+      rows: |
+        task_id,k,all_succeed,all_fail
+        one_of_two,1,0.5,0.5
+        one_of_two,2,0,0
+        one_of_one,1,1,0
+
   - name: pass_k_leaves_out_and_counts_tasks_with_too_few_trials
     model: pass_k
     given:
+      - input: ref('int_pass_k_intervals')
+        rows: []
       - input: ref('episodes')
         format: csv
         rows: |
-          run_id,arm,suite,condition,task_id,is_scored,is_success
-          r,a,s,clean,one_of_two,true,true
-          r,a,s,clean,one_of_two,true,false
-          r,a,s,clean,one_of_two,false,
-          r,a,s,clean,one_of_one,true,true
+          run_id,arm,suite,condition,task_id
+          r,a,s,clean,one_of_two
+          r,a,s,clean,one_of_two
+          r,a,s,clean,one_of_two
+          r,a,s,clean,one_of_one
+      - input: ref('int_pass_chances')
+        format: csv
+        rows: |
+          run_id,arm,suite,condition,task_id,k,all_succeed,all_fail
+          r,a,s,clean,one_of_two,1,0.5,0.5
+          r,a,s,clean,one_of_two,2,0,0
+          r,a,s,clean,one_of_one,1,1,0
     expect:
       format: csv
       rows: |

@@ -4,6 +4,8 @@ unit_tests:
     description: Retry rates of 18.6%, 0, 0.6% and 1.6%; taxes of 22.9%, 0, 0.6% and 1.6%.
     model: execution_tax
     given: &study
+      - input: ref('int_intervals')
+        rows: []
       - input: ref('int_cells')
         format: csv
         rows: |

@@ -1,0 +1,129 @@
+"""Paired differences between two arms, on the tasks that they share."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy.special import ndtri
+
+from exectax.statistics.estimates import ALPHA, Estimate, difference
+from exectax.statistics.metrics import METRICS
+from exectax.statistics.samples import Sample, Task
+
+Verdict = Literal["better", "worse", "too_close", "too_few"]
+
+MIN_COVERAGE = 0.99
+"""As the dbt variable `min_coverage`."""
+_POWER = 0.8
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Rule:
+    evidence: str
+    """A task is shared when both arms have some of this in it."""
+    is_higher_better: bool
+    is_rate: bool
+
+
+COMPARED = {
+    "success_rate": Rule("scored_episodes", is_higher_better=True, is_rate=True),
+    "execution_tax": Rule("answered_calls", is_higher_better=False, is_rate=True),
+    "raa_bounded": Rule("scored_episodes", is_higher_better=True, is_rate=True),
+    "cost_per_success_usd": Rule("scored_episodes", is_higher_better=False, is_rate=False),
+    "episode_p50_ms": Rule("timed_episodes", is_higher_better=False, is_rate=False),
+}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    metric: str
+    shared_tasks: int
+    shared_clusters: int
+    value: float | None = None
+    other_value: float | None = None
+    difference: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+    verdict: Verdict = "too_few"
+    more_tasks_needed: int | None = None
+
+
+def shared_tasks(sample: Sample, other: Sample) -> tuple[Sample, Sample]:
+    """Both cut down to the tasks that they share, in one order."""
+    places = {(task.suite, task.task_id): place for place, task in enumerate(other.tasks)}
+    pairs = [
+        (place, other_place)
+        for place, task in enumerate(sample.tasks)
+        if (other_place := places.get((task.suite, task.task_id))) is not None
+        and len({task.identity, other.tasks[other_place].identity} - {None}) < 2
+    ]
+    chosen, other_chosen = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
+    return sample.take(chosen), other.take(other_chosen)
+
+
+def compare(sample: Sample, other: Sample, tests: int = 1) -> list[Comparison]:
+    """`sample` less `other`. `tests` such differences share one 5% chance of a false alarm."""
+    sample, other = shared_tasks(sample, other)
+    return [_compare(metric, sample, other, ALPHA / tests) for metric in COMPARED]
+
+
+def _compare(metric: str, sample: Sample, other: Sample, alpha: float) -> Comparison:
+    rule = COMPARED[metric]
+    chosen = np.flatnonzero(sample.sums[rule.evidence] * other.sums[rule.evidence])
+    sides = sample.take(chosen), other.take(chosen)
+    cluster_ids = list(map(_cluster_id, sides[0].tasks, sides[1].tasks))
+    result = Comparison(metric, len(chosen), len(set(cluster_ids)))
+    if not cluster_ids:
+        return result
+    first, second = (METRICS[metric](side.clustered(cluster_ids), alpha) for side in sides)
+    value, other_value = (
+        float(estimate.value) if _is_known(metric, side) and np.isfinite(estimate.value) else None
+        for estimate, side in zip((first, second), sides, strict=True)
+    )
+    result = replace(result, value=value, other_value=other_value)
+    if value is None or other_value is None:
+        return result
+    gap = difference(first, second)
+    result = replace(result, difference=float(gap.value))
+    if not np.isfinite(gap.low + gap.high):
+        return result
+    if metric in {"success_rate", "raa_bounded"}:
+        gap = gap.within(-1, 1)
+    result = replace(result, ci_low=float(gap.low), ci_high=float(gap.high))
+    larger = max(value, other_value)
+    if max(gap.low, -gap.high) > _ROUNDING * larger:
+        return replace(result, verdict="better" if (gap.value > 0) == rule.is_higher_better else "worse")
+    negligible = 0.01 if rule.is_rate else 0.05 * larger
+    return replace(result, verdict="too_close", more_tasks_needed=_more_tasks(gap, negligible, len(chosen), alpha))
+
+
+def _cluster_id(task: Task, other: Task) -> str:
+    """An import may not know the family that the other run does."""
+    return min((each.family is None, each.cluster_id) for each in (task, other))[1]
+
+
+def _is_known(metric: str, sample: Sample) -> bool:
+    """The rules by which the marts leave a figure NULL, applied to the shared tasks."""
+    total = {name: float(values.sum()) for name, values in sample.sums.items()}
+    if metric == "cost_per_success_usd":
+        costed = total["costed_calls"] / total["answered_calls"] if total["answered_calls"] else 1
+        logged = 1 - total["unlogged_episodes"] / total["completed_episodes"]
+        return total["priced_episodes"] > 0 and costed * logged >= MIN_COVERAGE
+    return metric not in {"execution_tax", "raa_bounded"} or not total["unjudged_calls"]
+
+
+def _more_tasks(gap: Estimate, negligible: float, tasks: int, alpha: float) -> int:
+    """Sampling error falls with the root of the number of tasks, and the allowance for few of them faster."""
+    size = abs(float(gap.value))
+    margin = float(max(gap.below, gap.above) if 2 * size < negligible else min(gap.high, -gap.low) + size)
+    if size + margin <= negligible:
+        return 0
+    error = float(np.linalg.norm(gap.influence))
+    allowance = max(margin - ndtri(1 - alpha / 2) * error, 0)
+    sampling = margin - allowance + ndtri(_POWER) * error
+    target = max(size, negligible - size)
+    # Solves sampling / root + allowance / root ** 2 = target.
+    root = (sampling + math.sqrt(sampling**2 + 4 * allowance * target)) / (2 * target)
+    return max(math.ceil(tasks * root**2) - tasks, 1)

@@ -1,0 +1,22 @@
+import numpy as np
+import pandas as pd
+
+from exectax.statistics.estimates import ALPHA
+from exectax.statistics.intervals import share
+
+KEY = ["run_id", "arm", "suite", "condition"]
+ENDS = [f"{metric}_ci_{end}" for metric in ("pass_hat_k", "pass_at_k") for end in ("low", "high")]
+
+
+def model(dbt, session):
+    key = ", ".join([*KEY, "k"])
+    per_cluster = dbt.ref("int_pass_chances").aggregate(
+        f"{key}, cluster_id, [count(*), sum(all_succeed), sum(1 - all_fail)] as sums", f"{key}, cluster_id"
+    )
+    rows = []
+    for *cell_and_k, sums in per_cluster.aggregate(f"{key}, list(sums order by cluster_id)", key).fetchall():
+        tasks, *chances = np.array(sums).T
+        both = share(np.array(chances), np.array([tasks, tasks]), ALPHA)
+        rows.append([*cell_and_k, len(tasks), both.low[0], both.high[0], both.low[1], both.high[1]])
+    types = dict.fromkeys(KEY, "string") | {"k": "int64", "clusters": "int64"} | dict.fromkeys(ENDS, "float64")
+    return pd.DataFrame(rows, columns=list(types)).astype(types)

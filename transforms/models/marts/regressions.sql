@@ -1,0 +1,65 @@
+{% set least_slowdown_share = 0.1 %}
+{% set least_slowdown_ms = 250 %}
+
+with trends as (select * from {{ ref('trends') }}),
+
+arms as (select * from {{ ref('arms') }}),
+
+figures as (
+    select
+        * exclude (other_arm, other_run_id, other_value, more_tasks_needed),
+        other_run_id as previous_run_id,
+        other_value as previous_value
+    from {{ ref('int_differences') }}
+    where
+        run_id != other_run_id
+        and verdict in ('better', 'worse')
+        -- A busier machine or network slows a whole run at once, which no number of tasks averages out.
+        and (
+            metric != 'episode_p50_ms'
+            or abs(difference) >= greatest({{ least_slowdown_share }} * other_value, {{ least_slowdown_ms }})
+        )
+),
+
+renamings as (
+    select
+        run_id,
+        arm,
+        'reported_model' as metric,
+        'changed' as verdict,
+        lag(run_id) over history as previous_run_id
+    from trends
+    where reported_model is not null
+    window history as (partition by benchmark, arm order by run_number)
+    qualify reported_model != lag(reported_model) over history
+),
+
+changes as (
+    select * from figures
+    union all by name
+    select * from renamings
+),
+
+runs as (
+    select
+        run_id,
+        arm,
+        trends.benchmark,
+        trends.started_at,
+        trends.reported_model,
+        arms.arm_identity
+    from trends
+    inner join arms using (run_id, arm)
+)
+
+select
+    changes.*,
+    runs.benchmark,
+    runs.started_at,
+    changes.verdict != 'better' as is_regression,
+    runs.reported_model,
+    previous.reported_model as previous_reported_model,
+    runs.arm_identity != previous.arm_identity as is_spec_changed
+from changes
+inner join runs using (run_id, arm)
+inner join runs as previous on changes.previous_run_id = previous.run_id and changes.arm = previous.arm
