@@ -1,0 +1,106 @@
+"""Reads JSON and zip files that may be damaged or enormous."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
+from pathlib import Path
+from typing import Any
+
+import zstandard
+from pydantic import ValidationError
+
+from exectax.errors import InputError
+
+MAX_JSON_BYTES = 500 * 10**6
+MAX_UNPACKED_BYTES = 10 * 10**9
+MAX_PACKING_RATIO = 500
+_HARMLESS_BYTES = 20 * 10**6
+_ZIP_ZSTANDARD = 93
+
+
+@contextmanager
+def explained(path: Path | str) -> Iterator[None]:
+    """Names the file in whatever its content makes go wrong."""
+    try:
+        yield
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{path}: {'.'.join(map(str, first['loc'])) or error.title}: {first['msg']}.") from None
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}: cut off, or not JSON ({error}).") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: cut off, or not UTF-8 text.") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply.") from None
+    except (zipfile.BadZipFile, zlib.error, zstandard.ZstdError, EOFError, NotImplementedError) as error:
+        raise InputError(f"{path}: a cut-off or damaged archive ({error}).") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def read_json(path: Path) -> Any:
+    """The file's document. JSON Lines are read as a list."""
+    with explained(path):
+        if not path.is_file():
+            raise ValueError("not a regular file" if path.exists() else "no such file or folder")
+        _check_size(path.stat().st_size)
+        content = path.read_bytes()
+        if not content.strip():
+            raise ValueError("the file is empty")
+        try:
+            return json.loads(content)
+        except json.JSONDecodeError as error:
+            if error.msg != "Extra data":
+                raise
+            return list(_lines(path, error.doc))
+
+
+def _lines(path: Path, text: str) -> Iterator[Any]:
+    for number, line in enumerate(text.split("\n"), start=1):
+        if line.strip():
+            with explained(f"{path}, line {number}"):
+                yield json.loads(line)
+
+
+def _check_size(size_bytes: int) -> None:
+    if size_bytes > MAX_JSON_BYTES:
+        raise ValueError(f"larger than the limit of {MAX_JSON_BYTES // 10**6} MB")
+
+
+class Archive:
+    """A zip of JSON files, unpacked one at a time and never beyond the sizes that it declares."""
+
+    def __init__(self, path: Path, file: zipfile.ZipFile) -> None:
+        self.path, self._file = path, file
+        self.names = list(dict.fromkeys(file.namelist()))  # a name that was written again means its last copy
+        unpacked = sum(entry.file_size for entry in file.infolist())
+        limit = min(MAX_UNPACKED_BYTES, max(_HARMLESS_BYTES, MAX_PACKING_RATIO * path.stat().st_size))
+        if unpacked > limit:
+            raise ValueError(f"unpacks to {unpacked // 10**6:,} MB, and the limit for it is {limit // 10**6:,} MB")
+
+    def read_json(self, name: str) -> Any:
+        entry = self._file.getinfo(name)
+        with explained(f"{self.path}, {name}"):
+            _check_size(entry.file_size)
+            if entry.flag_bits & 1:
+                raise ValueError("encrypted")
+            if entry.compress_type == _ZIP_ZSTANDARD:
+                return json.loads(self._read_zstandard(entry))
+            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise ValueError("compressed with neither deflate nor zstd")
+            with self._file.open(entry) as member:
+                return json.loads(member.read(entry.file_size))
+
+    def _read_zstandard(self, entry: zipfile.ZipInfo) -> bytes:
+        """zipfile knows no zstd before Python 3.14, so it is asked for the bytes as they are stored."""
+        stored = copy(entry)
+        stored.compress_type, stored.file_size = zipfile.ZIP_STORED, entry.compress_size
+        del stored.CRC
+        with self._file.open(stored) as packed:
+            content = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True).read(entry.file_size)
+        if zlib.crc32(content) != entry.CRC:
+            raise zipfile.BadZipFile("wrong checksum")
+        return content

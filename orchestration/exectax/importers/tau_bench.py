@@ -1,0 +1,130 @@
+"""tau-bench's results: a list of graded conversations, with no model name, tokens or times."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic import AliasPath, Field, TypeAdapter
+
+from exectax.importers import tau
+from exectax.importers.blame import end_reason_of
+from exectax.importers.shapes import Count, Shape, Text
+from exectax.importers.transcript import Agent, Source, Transcript, as_name, task_of
+from exectax.llm.formats.values import at, decode
+from exectax.records import EndReason, digest
+
+FORMAT = "tau-bench"
+_TOOL_OUTPUT = "API output: "
+
+
+class _ToolCall(Shape):
+    name: str = Field(validation_alias=AliasPath("function", "name"))
+    arguments: Text = Field("{}", validation_alias=AliasPath("function", "arguments"))
+
+
+class _Message(Shape):
+    role: str
+    content: Text = ""
+    tool_calls: list[_ToolCall] = []
+
+
+class _Action(Shape):
+    name: str
+    kwargs: dict[str, Any] = {}
+
+
+class _Task(Shape):
+    instruction: str
+    actions: list[_Action] = []
+
+
+class _Info(Shape):
+    task: _Task | None = None
+    reward_info: dict[str, Any] | None = None
+    error: str | None = None
+    traceback: str = ""
+
+
+class _Episode(Shape):
+    task_id: str
+    trial: Count = 0
+    reward: float
+    info: _Info = _Info()
+    traj: list[_Message]
+
+
+def recognizes(document: Any) -> bool:
+    first = document[0] if isinstance(document, list) and document else None
+    return isinstance(first, dict) and {"task_id", "traj"} <= first.keys()
+
+
+def read(path: Path, document: Any) -> Source:
+    episodes = TypeAdapter(list[_Episode]).validate_python(document)
+    policy = next((episode.traj[0].content for episode in episodes if episode.traj), "")
+    domain = re.search(r"# (\w+) agent policy", policy, re.IGNORECASE)
+    suite, agent = as_name(FORMAT, domain and domain[1].lower()), Agent(as_name(path.stem), FORMAT)
+    # Episodes have no ids, and two models can leave the same one, so each is known by the whole log's content.
+    contents = [digest(each.task_id, each.trial, each.reward, [m.content for m in each.traj]) for each in episodes]
+    log = digest(sorted(contents))
+    transcripts = [
+        _transcript(digest(log, content), agent, suite, episode)
+        for episode, content in zip(episodes, contents, strict=True)
+    ]
+    return Source(FORMAT, path, transcripts)
+
+
+def _transcript(episode_id: str, agent: Agent, suite: str, episode: _Episode) -> Transcript:
+    task, actions = task_of(suite, episode.task_id), []
+    if given := episode.info.task:
+        actions = [(action.name, action.kwargs) for action in given.actions]
+        task.goal, task.identity = given.instruction, digest(given.instruction)
+        task.reference = tau.reference_of(actions)
+    transcript = Transcript(episode_id, agent, task, episode.trial + 1)
+    if opening := next((message for message in episode.traj if message.role == "user"), None):
+        transcript.start(opening.content)
+    answer = None
+    for index, message in enumerate(episode.traj):
+        if message.role == "assistant":
+            answer = _record_turn(transcript, message, episode.traj[index + 1 :]) or answer
+    transcript.end(
+        _end_reason(episode, transcript),
+        episode.reward,
+        detail=episode.info.error,
+        answer=answer,
+        is_escalation_right=tau.is_hand_off_right(actions),
+    )
+    return transcript
+
+
+def _record_turn(transcript: Transcript, message: _Message, following: list[_Message]) -> str | None:
+    """Returns what the agent said to the user. Ids repeat within an episode, so results are matched by position."""
+    # A reply that can't be parsed crashes the episode and takes the conversation with it, so none is known to be `ok`.
+    reply = transcript.call("unjudged")
+    calls = [(call.name, call.arguments) for call in message.tool_calls]
+    results = [each.content for each in following[: len(calls)] if each.role == "tool"]
+    if not calls:  # the `react` and `act` agents write their action as text
+        action = decode(message.content.rpartition("Action:")[2])
+        if not following or not following[0].content.startswith(_TOOL_OUTPUT):
+            return str(at(action, "arguments", "content") or message.content)
+        calls = [(str(at(action, "name")), json.dumps(at(action, "arguments")))]
+        results = [following[0].content.removeprefix(_TOOL_OUTPUT)]
+    for (name, arguments), result in zip(calls, [*results, *[None] * len(calls)], strict=False):
+        if (parsed := decode(arguments)) is None:
+            transcript.spoil(reply, "invalid_json", f"The arguments of {name} are not JSON.")
+        else:
+            is_error = None if result is None else result.startswith("Error")
+            tau.record_tool_call(transcript, reply, name, parsed, result, is_error)
+    return None
+
+
+def _end_reason(episode: _Episode, transcript: Transcript) -> EndReason:
+    info = episode.info
+    if info.error is not None:
+        is_unparsable = "JSONDecodeError" in info.traceback and "message_to_action" in info.traceback
+        return "attempts_exhausted" if is_unparsable else end_reason_of(info.error)
+    if tau.is_handed_off(transcript):
+        return "escalated"
+    # Only a conversation that came to its end is given a `reward_info`.
+    is_stopped = bool(episode.traj) and "###STOP###" in episode.traj[-1].content
+    return "finished" if info.reward_info or is_stopped or episode.reward else "step_limit"

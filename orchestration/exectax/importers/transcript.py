@@ -1,0 +1,161 @@
+"""Builds the records of one imported episode."""
+
+import json
+import math
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, get_args
+
+from exectax.records import (
+    Attempt,
+    EndReason,
+    Malformed,
+    Outcome,
+    Purpose,
+    Reply,
+    Request,
+    Result,
+    Status,
+    Step,
+    Task,
+    Usage,
+)
+from exectax.specs.secrets import redact
+
+_WASTED = {*get_args(Malformed), "malformed"}
+_LOST = {"provider_failed", "harness_failed", "judge_failed"}
+_SAYS_NOTHING_OF_SUCCESS = {"finished", "escalated", "unknown"}
+_MAX_DETAIL = 1000
+
+
+def as_name(*words: str | None) -> str:
+    """Fit for an arm or a suite: the characters that a benchmark file allows."""
+    return re.sub(r"[^\w.+]+", "-", " ".join(filter(None, words))).strip("-.+") or "unnamed"
+
+
+def canonical(arguments: object) -> str:
+    return json.dumps(arguments, sort_keys=True, ensure_ascii=False, separators=(",", ":"))
+
+
+def task_of(suite: str, task_id: str, **fields: Any) -> Task:
+    """The run is chosen when the episode is stored."""
+    return Task(run_id="", suite=suite, task_id=task_id, **fields)
+
+
+@dataclass(frozen=True)
+class Agent:
+    arm: str
+    harness: str
+    model: str | None = None
+
+
+@dataclass
+class Transcript:
+    episode_id: str
+    """A digest of what identifies the episode in its own log, so that it is known when it comes again."""
+    agent: Agent
+    task: Task
+    trial: int = 1
+    started_at: datetime | None = None
+    calls: list[tuple[Request, Reply]] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    caveats: set[str] = field(default_factory=set)
+    """What the user should know, each worded to follow "3 episodes: "."""
+    result: Result = field(init=False)
+
+    def start(self, observation: str) -> None:
+        self.steps.append(Step(episode_id=self.episode_id, step=0, action="start", observation=observation))
+
+    def call(
+        self,
+        outcome: Outcome,
+        usage: Usage | None = None,
+        *,
+        purpose: Purpose = "act",
+        agent: str | None = None,
+        at: datetime | None = None,
+        problem: str | None = None,
+        **fields: Any,
+    ) -> Reply:
+        key: dict[str, Any] = {"episode_id": self.episode_id, "call": len(self.calls) + 1}
+        step = self._next_step if purpose == "act" else None
+        reply = Reply(**key, outcome=outcome, problem=_brief(problem), **dict(usage or Usage()), **fields)
+        self.calls.append((Request(**key, step=step, purpose=purpose, agent=agent, logged_at=at), reply))
+        return reply
+
+    def spoil(self, reply: Reply, outcome: Outcome, problem: str) -> None:
+        """For a reply that turns out, further down the log, to have been malformed."""
+        reply.outcome, reply.problem = outcome, _brief(problem)
+
+    def step(self, reply: Reply | None, action: str, arguments: object, **fields: Any) -> None:
+        key: dict[str, Any] = {"episode_id": self.episode_id, "step": self._next_step, "call": reply and reply.call}
+        self.steps.append(Step(**key, action=action, arguments=canonical(arguments), **fields))
+
+    def end(
+        self,
+        reason: EndReason,
+        score: float | None,
+        *,
+        is_graded: bool = True,
+        detail: str | None = None,
+        **fields: Any,
+    ) -> None:
+        """Only full marks are a success. In a graded log, an agent that hit a limit before its grade has failed."""
+        if score is not None and not 0 <= score <= 1 + 1e-6:
+            self.caveats.add("the score is not between 0 and 1, so they are ungraded")
+            score = None
+        is_success = None if score is None else math.isclose(score, 1, abs_tol=1e-6)
+        if score and not is_success:
+            self.caveats.add("a partial score counts as a failure")
+            detail = f"Partial score {score:g}. {detail or ''}".strip()
+        if is_success is None and is_graded and reason not in _SAYS_NOTHING_OF_SUCCESS:
+            is_success = False
+        status: Status = "ungraded" if is_success is None else "scored"
+        if reason in _LOST and not is_success:
+            self.caveats.add("lost to the provider or the harness, so they are void")
+            status, is_success = "void", None
+        self.result = Result(
+            episode_id=self.episode_id,
+            status=status,
+            end_reason=reason,
+            is_success=is_success,
+            grader="imported" if status == "scored" else None,
+            detail=_brief(detail),
+            **fields,
+        )
+
+    def lines(self, episode_attempt: int) -> list[Attempt | Request | Reply | Step | Result]:
+        lines: list[Attempt | Request | Reply | Step | Result] = []
+        attempt = 1
+        for request, reply in self.calls:
+            if request.purpose == "act":
+                request.attempt = attempt
+                attempt = 1 if reply.outcome in ("ok", "unjudged") else attempt + (reply.outcome in _WASTED)
+            lines += [request, reply]
+        lines = [Attempt(episode_id=self.episode_id, logged_at=self.started_at), *lines, *self.steps, self.result]
+        for line in lines:
+            line.episode_attempt = episode_attempt
+        return lines
+
+    @property
+    def _next_step(self) -> int:
+        return self.steps[-1].step + 1 if self.steps else 1
+
+
+def _brief(error: str | None) -> str | None:
+    """A provider's error may quote the key that it turned down."""
+    return redact(error[: 2 * _MAX_DETAIL])[:_MAX_DETAIL] if error else None
+
+
+@dataclass
+class Source:
+    """One log, read."""
+
+    format: str
+    path: Path
+    transcripts: list[Transcript]
+    planned_episodes: int = 0
+    """How many the log says that it set out to run."""
+    notes: list[str] = field(default_factory=list)

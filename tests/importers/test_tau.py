@@ -1,0 +1,85 @@
+import pytest
+
+from tests.support.importing import FIXTURES, import_logs, sample, saved, stored
+
+
+def test_tau_bench_matches_results_by_position_and_invents_nothing(home):
+    import_logs(home, FIXTURES / "tau_bench.json")
+    assert stored(home, "step", "action", "arguments", "observation", "is_error", "is_write")[:3] == [
+        ("start", "{}", "Please cancel W1, the café order.", None, None),
+        ("get_order_details", '{"order_id":"1"}', "Error: order not found", True, False),
+        ("cancel_pending_order", '{"order_id":"W1","reason":"mistake"}', "cancelled", False, True),
+    ]
+    assert stored(home, "reply", "outcome") == ["unjudged"] * 3 + ["unknown_action"]
+    assert set(stored(home, "reply", "input_tokens", "latency_ms", "stated_cost_usd")) == {(None, None, None)}
+    assert stored(home, "episode", "suite", "task_id", "trial")[1] == ("tau-bench-retail", "0", 2)
+    assert stored(home, "task", "reference")[0][0].arguments == '{"order_id":"W1","reason":"mistake"}'
+    assert stored(home, "result", "status", "end_reason", "is_success", "answer") == [
+        ("scored", "finished", True, "W1 is cancelled."),
+        ("scored", "step_limit", False, None),
+        ("void", "provider_failed", None, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("info", "result"),
+    [
+        ({"error": "litellm.ContextWindowExceededError: too long"}, ("scored", "context_exceeded")),
+        (
+            {"error": "Expecting ','", "traceback": "message_to_action JSONDecodeError"},
+            ("scored", "attempts_exhausted"),
+        ),
+        ({"error": "KeyError: 'x'"}, ("void", "harness_failed")),
+    ],
+)
+def test_a_tau_bench_crash_is_a_failure_only_when_the_agent_caused_it(home, load, info, result):
+    load([{"task_id": 3, "reward": 0, "traj": [], "info": info}])
+    assert stored(home, "result", "status", "end_reason") == [result]
+
+
+def test_actions_written_as_text_are_steps(home, load):
+    turns = [
+        ("user", "Hello"),
+        ("assistant", 'Thought:\nLook.\nAction:\n{"name": "get_user_details", "arguments": {"user_id": "u"}}'),
+        ("user", "API output: Error: user not found"),
+        ("assistant", 'Action:\n{"name": "respond", "arguments": {"content": "Who are you?"}}'),
+        ("user", "###STOP###"),
+    ]
+    load([{"task_id": 3, "reward": 0, "traj": [{"role": role, "content": text} for role, text in turns]}])
+    assert stored(home, "step", "action", "is_error")[1:] == [("get_user_details", True)]
+    assert stored(home, "result", "answer") == ["Who are you?"]
+
+
+def test_tau2_keeps_the_user_apart_and_takes_a_zero_cost_for_unknown(home):
+    import_logs(home, FIXTURES / "tau2_bench.json")
+    assert stored(home, "request", "purpose") == ["simulated_user", "act", "act", "simulated_user", "act"]
+    assert stored(home, "reply", "outcome", "input_tokens", "stated_cost_usd")[-1] == ("no_action", 90, None)
+    assert stored(home, "step", "action", "is_error")[1:] == [("get_line", True), ("enable_roaming", False)]
+    assert stored(home, "result", "is_success", "stated_cost_usd", "duration_ms") == [
+        (True, 0.03, 12500),
+        (False, None, 2000),
+    ]
+    assert stored(home, "arm", "arm", "model") == [("model-a-7b", "acme/model-a:7b")]
+    assert stored(home, "attempt", "logged_at") == [None, None]
+    roaming, bill = stored(home, "task", "reference")
+    assert ([step.action for step in roaming], bill) == (["enable_roaming"], None)
+
+
+@pytest.mark.parametrize(
+    ("reason", "status"),
+    [("max_steps", "scored"), ("timeout", "scored"), ("infrastructure_error", "void"), ("user_stop", "ungraded")],
+)
+def test_a_tau2_simulation_with_no_reward(home, load, reason, status):
+    log = sample("tau2_bench.json")
+    log["simulations"][0] |= {"termination_reason": reason, "reward_info": None, "messages": None}
+    load(log)
+    assert stored(home, "result", "status")[0] == status
+
+
+def test_tau2_as_a_folder_of_simulations_is_the_same_log(home, load, tmp_path):
+    log = sample("tau2_bench.json")
+    load(log)
+    for simulation in log.pop("simulations"):
+        saved(tmp_path / "run" / "simulations" / f"{simulation['id']}.json", simulation)
+    (again,) = import_logs(home, saved(tmp_path / "run" / "results.json", log).parent)
+    assert (again.added, again.known, again.notes) == (0, 2, [])
