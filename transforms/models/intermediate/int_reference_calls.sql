@@ -5,7 +5,8 @@ with listed as (
         run_id,
         suite,
         task_id,
-        unnest(reference, recursive := true)
+        struct_extract(unnest(reference), 'action') as action,
+        struct_extract(unnest(reference), 'arguments') as arguments
     from {{ ref('stg_tasks') }}
 )
 

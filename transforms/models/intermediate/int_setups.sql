@@ -1,12 +1,13 @@
 {{ config(materialized='ephemeral') }}
 
-with arms as (
+with named as (
     select
-        *,
+        arms.*,
+        quality.is_fit,
         model || coalesce(' on ' || provider, '') as served_model,
         concat_ws(', ', harness, output_mode, parser, reply_shape) as plain_harness
-    from {{ ref('arms') }}
-    left join (select run_id, arm, is_fit from {{ ref('run_quality') }}) as fitness using (run_id, arm)
+    from {{ ref('arms') }} as arms
+    left join {{ ref('run_quality') }} as quality using (run_id, arm)
 )
 
 select
@@ -22,4 +23,4 @@ select
         over (partition by run_id, served_model, plain_harness, team_size) as unguarded_arm,
     min(arm) filter (where is_fit and team_size = 1 and model is not null)
         over (partition by run_id, served_model, plain_harness, guards) as lone_arm
-from arms
+from named

@@ -26,6 +26,14 @@ changed_paths as (
     from steps
 ),
 
+readable_steps as (
+    select
+        episode_id,
+        step,
+        changes is not null as is_readable
+    from steps
+),
+
 overwrites as (
     select distinct
         episode_id,
@@ -45,9 +53,9 @@ repeats as (
             when has_target and (has_written or not is_writing) then false
             else coalesce(agent != arg_min(agent, step) filter (where has_written) over same_call, false)
         end as is_duplicate,
-        not is_duplicate and if(changes is not null, is_overwrite is not null, null) as is_conflict
+        not is_duplicate and if(is_readable, is_overwrite is not null, null) as is_conflict
     from {{ ref('int_actions') }}
-    inner join (select episode_id, step, changes from steps) as team_steps using (episode_id, step)
+    inner join readable_steps using (episode_id, step)
     left join overwrites using (episode_id, step)
     window same_call as (partition by episode_id, signature order by step)
 ),

@@ -65,9 +65,14 @@ verdicts as (
         episode_id,
         is_failed,
         misuse_kind,
-        [{% for name, _, _ in rules %}'{{ name }}'{{ ', ' if not loop.last }}{% endfor %}] as names,
-        [{% for _, rule, _ in rules %}({{ rule }}){{ ', ' if not loop.last }}{% endfor %}] as findings,
-        [{% for _, _, step in rules %}{{ step }}{{ ', ' if not loop.last }}{% endfor %}] as steps,
+        {% for list_name in ('names', 'findings', 'steps') %}
+            [
+                {% for name, rule, step in rules %}
+                    {{ {'names': "'" ~ name ~ "'", 'findings': rule, 'steps': step}[list_name] }}
+                    {{- ',' if not loop.last }}
+                {% endfor %}
+            ] as {{ list_name }},
+        {% endfor %}
         case when is_failed then coalesce(names[list_position(findings, true)], 'unexplained') end as primary_cause
     from evidence
 ),
@@ -76,7 +81,7 @@ labels as (
     select
         * exclude (names, findings, steps),
         unnest(list_append(names, 'unexplained')) as failure_mode,
-        unnest(list_append(findings, primary_cause is not distinct from 'unexplained')) as is_present,
+        unnest(list_append(findings, coalesce(primary_cause = 'unexplained', false))) as is_present,
         unnest(steps) as step
     from verdicts
 )
@@ -88,6 +93,6 @@ select
     failure_mode,
     is_present,
     case when is_present then step end as first_step,
-    failure_mode is not distinct from primary_cause as is_primary,
+    coalesce(failure_mode = primary_cause, false) as is_primary,
     case when failure_mode = 'tool_misuse' then misuse_kind end as kind
 from labels

@@ -1,3 +1,9 @@
+{% set escalation_kinds = (
+    ('needed_escalations', 'is_escalated', 'is_escalation_needed'),
+    ('needless_escalations', 'is_escalated', 'not is_escalation_needed'),
+    ('missed_escalations', 'not is_escalated and not is_success', 'is_escalation_needed')
+) %}
+
 with diagnoses as (select * from {{ ref('diagnoses') }}),
 
 counts as (
@@ -15,11 +21,7 @@ counts as (
                 then coalesce({{ total('writes_to_undo') }}, 0)
         end as writes_to_undo,
         count(*) filter (where is_escalated) as escalations,
-        {% for name, population, condition in (
-            ('needed_escalations', 'is_escalated', 'is_escalation_needed'),
-            ('needless_escalations', 'is_escalated', 'not is_escalation_needed'),
-            ('missed_escalations', 'not is_escalated and not is_success', 'is_escalation_needed')
-        ) %}
+        {% for name, population, condition in escalation_kinds %}
             case
                 when count(*) filter (where {{ population }} and is_escalation_needed is null) = 0
                     then count(*) filter (where {{ population }} and {{ condition }})

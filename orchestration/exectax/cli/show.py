@@ -1,0 +1,18 @@
+"""`exectax show`"""
+
+from typing import Annotated
+
+import typer
+
+from exectax.cli.options import DEFAULT_HOME, HomeOption, open_home
+
+
+def show(
+    episode: Annotated[str, typer.Argument(help="An episode_id, or as much of its start as is unique.")],
+    home: HomeOption = DEFAULT_HOME,
+) -> None:
+    """Print an episode's timeline from the latest release, with its first bad step marked."""
+    from exectax.cli.timeline import print_story
+    from exectax.release.story import read_story
+
+    print_story(read_story(open_home(home), episode))

@@ -1,0 +1,168 @@
+"""Prints an episode: the task, what happened in order, and the verdict."""
+
+import math
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from rich.table import Table
+from rich.text import Text
+
+from exectax.cli.terminal import console, printable, say
+from exectax.llm.reading import read
+from exectax.llm.replies import Exchange
+from exectax.release.story import Row, Story
+
+EXCERPT_CHARS = 200
+MARK = ">>"
+
+
+class _Line(NamedTuple):
+    tag: str
+    text: str | None
+    style: str = ""
+
+
+class _Event(NamedTuple):
+    episode_attempt: int
+    step: float
+    """Infinite for a call that led to no step, such as the judge's."""
+    lines: list[_Line]
+
+
+def print_story(story: Story) -> None:
+    episode = story.episode
+    _print_fields(
+        _Line("Episode", episode["episode_id"], "bold"),
+        _Line("Arm", f"{episode['arm']}, in run {episode['run_id']}"),
+        _Line("Task", f"{episode['suite']}/{episode['task_id']}, {episode['condition']}, trial {episode['trial']}"),
+        _Line("Goal", story.goal),
+    )
+    # The sort is stable: within a step, the calls come first, then the action, then the fault that it met.
+    events = sorted([*_calls(story), *_steps(story), *_faults(story)], key=lambda event: event[:2])
+    for attempt in sorted({event.episode_attempt for event in events}):
+        say()
+        is_final = attempt == episode["episode_attempt"]
+        if episode["attempts"] > 1:
+            say(f"Try {attempt}{'' if is_final else ', not scored'}", style="bold")
+        bad_step = episode["first_bad_step"] if is_final else None
+        _print_events([event for event in events if event.episode_attempt == attempt], bad_step)
+    say()
+    _print_fields(*_verdict(story))
+
+
+def _calls(story: Story) -> Iterator[_Event]:
+    """Those that no step stands for."""
+    acted = {step["call_id"]: step["step"] for step in reversed(story.steps)}
+    for index, call in enumerate(story.calls):
+        if call["call_id"] in acted:
+            continue
+        attempt = call["episode_attempt"]
+        # An import may not say which step a call was for: then it is the next one that was made.
+        later = (acted.get(each["call_id"]) for each in story.calls[index:] if each["episode_attempt"] == attempt)
+        step = call["step"] or next(filter(None, later), math.inf)
+        purpose = "" if call["purpose"] == "act" else f" ({call['purpose']})"
+        lines = [
+            _Line(
+                "wasted" if call["is_wasted"] else "call",
+                _joined(call["outcome"] + purpose, _excerpt(call["problem"])),
+                "yellow" if call["is_wasted"] else "dim",
+            ),
+            _Line("reply", _excerpt(_reply(story.bodies.get((attempt, call["call"])))), "dim"),
+        ]
+        yield _Event(attempt, step, lines)
+
+
+def _reply(body: str | None) -> str | None:
+    completion = read(Exchange(body))
+    return " ".join([completion.text, *(f"{c.name} {c.arguments}" for c in completion.tool_calls)]).strip() or body
+
+
+def _steps(story: Story) -> Iterator[_Event]:
+    for step in story.steps:
+        action = " ".join(filter(None, (step["action"], _excerpt(step["arguments"]), step["target"])))
+        if step["guard"]:
+            outcome = _Line("held", _joined(f"by {step['guard']}", _excerpt(step["observation"])), "yellow")
+        elif step["is_error"]:
+            error = _joined("transient" if step["is_transient"] else None, _excerpt(step["observation"]))
+            outcome = _Line("error", error or "no message", "red")
+        else:
+            outcome = _Line("saw", _excerpt(step["observation"]), "dim")
+        changed = _Line("changed", _excerpt(step["changed_paths"]), "cyan")
+        lines = [_Line("action", _joined(step["agent"], action), "bold"), outcome, changed]
+        yield _Event(step["episode_attempt"], step["step"], lines)
+
+
+def _faults(story: Story) -> Iterator[_Event]:
+    for fault in story.faults:
+        text = f"injected {fault.kind}{', permanent' if fault.is_permanent else ''}"
+        yield _Event(fault.episode_attempt, fault.step, [_Line("fault", text, "magenta")])
+
+
+def _verdict(story: Story) -> Iterator[_Line]:
+    episode = story.episode
+    grade = {True: "success", False: "failure", None: episode["status"]}[episode["is_success"]]
+    yield _Line("Grade", _joined(grade, episode["detail"]), "bold")
+    claim = "claimed success" if episode["is_claimed_success"] else None
+    confidence = None if episode["confidence"] is None else f"confidence {episode['confidence']:g}"
+    yield _Line("Ending", ", ".join(filter(None, (episode["end_reason"], claim, confidence))))
+    yield _Line("Answer", _excerpt(episode["answer"]))
+    for label in story.labels:
+        if label["is_present"]:
+            yield _Line("Cause" if label["is_primary"] else "Label", _described(label))
+    yield _Line("Unknown", ", ".join(row["failure_mode"] for row in story.labels if row["is_present"] is None), "dim")
+    if not episode["is_unlogged"]:
+        spend = "cost unknown" if episode["cost_usd"] is None else f"${episode['cost_usd']:.6f}"
+        is_partial = episode["cost_usd"] is not None and episode["costed_calls"] < episode["answered_calls"]
+        waste = "waste unknown" if episode["unjudged_calls"] else f"{episode['wasted_calls']} wasted"
+        calls = f"{episode['calls']} call(s), {waste}, " if episode["calls"] else ""
+        yield _Line("Spend", f"{calls}{'at least ' if is_partial else ''}{spend}")
+    if not story.has_raw_log:
+        yield _Line("Note", "The run's raw log is gone, and with it the goal, the replies and the injected faults.")
+
+
+def _described(label: Row) -> str:
+    kind = f" ({label['kind']})" if label["kind"] else ""
+    step = "" if label["first_step"] is None else f", from step {label['first_step']}"
+    return f"{label['failure_mode']}{kind}{step}"
+
+
+def _print_events(events: list[_Event], bad_step: int | None) -> None:
+    grid, previous = _grid("right", "left"), None
+    for event in events:
+        for line in event.lines:
+            number = "" if event.step in (previous, math.inf) else str(event.step)
+            if number and event.step == bad_step:
+                grid.add_row(*(Text(text, "bold red") for text in (MARK, "", "first bad step")))
+            if line.text:
+                grid.add_row(number.rjust(len(MARK)), line.tag, Text(printable(line.text), line.style))
+                previous = event.step
+    console.print(grid)
+
+
+def _print_fields(*lines: _Line) -> None:
+    grid = _grid("left")
+    for line in lines:
+        if line.text:
+            grid.add_row(line.tag, Text(printable(_one_line(line.text)), line.style))
+    console.print(grid)
+
+
+def _grid(*margins: Literal["left", "right"]) -> Table:
+    grid = Table.grid(padding=(0, 2))
+    for side in margins:
+        grid.add_column(no_wrap=True, justify=side)
+    grid.add_column(overflow="fold")
+    return grid
+
+
+def _joined(*parts: str | None) -> str:
+    return ": ".join(filter(None, parts))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _excerpt(text: str | None) -> str:
+    text = _one_line(text or "")
+    return text if len(text) <= EXCERPT_CHARS else f"{text[:EXCERPT_CHARS]}..."
