@@ -66,7 +66,7 @@ def test_a_soak_with_every_fault_and_three_kills_matches_the_providers_ledger(tm
 
     home, arm = Home(tmp_path / "home"), {"concurrency": 8, "timeout_s": 8, "price": {"input": 1, "output": 3}}
     with ScriptedProvider(script) as provider:
-        path = write_benchmark(tmp_path, provider, [arm, arm | {"name": "b"}], lookups(50), trials=8)
+        path = write_benchmark(tmp_path, provider, [arm, arm | {"name": "b"}], lookups(50), trials=9)
         command = ["run", path, "--run", "soak", "--home", home.root]
         for _ in kills:
             with subprocess.Popen([EXECTAX, *command], start_new_session=True, stdout=subprocess.DEVNULL) as process:
@@ -92,7 +92,7 @@ def test_a_soak_with_every_fault_and_three_kills_matches_the_providers_ledger(tm
     assert {row["outcome"] for row in rows.values()} == {"interrupted", *(outcome for _, outcome, _ in REPLIES)}
     spend = sum(((row["input_tokens"] or 0) + 3 * (row["output_tokens"] or 0)) / 1e6 for row in rows.values())
     assert release.row("select sum(cost_usd) as usd from cost")["usd"] == pytest.approx(spend)
-    assert release.row("select count(*) as n from episodes where is_scored")["n"] == 800
+    assert release.row("select count(*) as n from episodes where is_scored")["n"] == 900
     print(f"{len(served)} requests, {len(rows)} rows, {len(interrupted)} interrupted")
 
 
