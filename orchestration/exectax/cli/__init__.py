@@ -5,13 +5,23 @@ from typing import Annotated
 
 import typer
 
-from exectax.cli import check, import_, init, publish, query, replay, run, show, ui
+from exectax.cli import check, compare, import_, init, publish, query, replay, run, show, ui
 from exectax.cli.terminal import complain
 from exectax.errors import ExectaxError
 
 # Typer's own tracebacks can show local variables, and so keys.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (init.init, check.check, run.run, publish.publish, query.query, show.show, replay.replay, ui.ui):
+for command in (
+    init.init,
+    check.check,
+    run.run,
+    publish.publish,
+    query.query,
+    compare.compare,
+    show.show,
+    replay.replay,
+    ui.ui,
+):
     app.command()(command)
 app.command("import")(import_.import_)
 

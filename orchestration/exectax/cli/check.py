@@ -6,8 +6,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from exectax.cli.figures import dollars
 from exectax.cli.options import DEFAULT_HOME, BenchmarkArgument, HomeOption, open_benchmark
-from exectax.cli.scorecard import dollars
 from exectax.cli.terminal import console, printable, say
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.progress import BarColumn, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 
-from exectax.cli.scorecard import dollars
+from exectax.cli.figures import dollars
 from exectax.cli.terminal import error_console
 from exectax.runner.ledger import Ledger, Progress
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from exectax.cli.findings import print_changes, print_pick
 from exectax.cli.options import (
     DEFAULT_BENCHMARK,
     DEFAULT_HOME,
@@ -29,6 +30,10 @@ def run(
         str | None, typer.Option("--run", metavar="NAME", help="Start or resume the run of this name.")
     ] = None,
     new: Annotated[bool, typer.Option("--new", help="Start a new run even if one is unfinished.")] = False,
+    fail_on_regression: Annotated[
+        bool,
+        typer.Option("--fail-on-regression", help="Exit 1 if an arm got worse, or its provider names another model."),
+    ] = False,
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
     """Run the episodes, publish a release and print the scorecard. An unfinished run of the same spec is resumed."""
@@ -55,16 +60,18 @@ def run(
     except KeyboardInterrupt:
         complain(f"Interrupted. Finished episodes are kept. To resume:\n  {resume}")
         sys.exit(INTERRUPTED)
-    _report(outcome, plan.run_id, resume)
+    _report(outcome, plan.run_id, resume, fail_on_regression)
 
 
-def _report(outcome: "Outcome", run_id: str, resume: str) -> None:
+def _report(outcome: "Outcome", run_id: str, resume: str, fail_on_regression: bool) -> None:
     from exectax.defs.headlines import read_headlines
 
     headlines = read_headlines(outcome.release, run_id)
     say()
     if headlines.scorecard:
         print_scorecard(headlines.scorecard)
+        print_pick(headlines.scorecard)
+    print_changes(headlines.changes)
     for arm, reason in outcome.stopped.items():
         say(f"Stopped: {arm}: {reason}", "yellow")
     for arm, reason in headlines.withheld.items():
@@ -72,5 +79,5 @@ def _report(outcome: "Outcome", run_id: str, resume: str) -> None:
     if outcome.stopped:
         say(f"To run only what is missing:\n  {resume}")
     say(f"Release: {outcome.release}")
-    if headlines.withheld:
+    if headlines.withheld or (fail_on_regression and any(row["is_regression"] for row in headlines.changes)):
         sys.exit(1)

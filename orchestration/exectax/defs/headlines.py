@@ -17,6 +17,8 @@ class Headlines:
     """Best first."""
     withheld: dict[str, str]
     """The arms that are left out of the scorecard, and why."""
+    changes: list[dict[str, Any]]
+    """The run's rows of `regressions`."""
 
 
 def read_headlines(release: Path, run_id: str | None = None) -> Headlines:
@@ -27,7 +29,10 @@ def read_headlines(release: Path, run_id: str | None = None) -> Headlines:
         rows = tables.execute(
             "select scorecard from scorecard where run_id = ? order by rank, arm", [run_id]
         ).fetchall()
+        changes = tables.execute(
+            "select regressions from regressions where run_id = ? order by arm, metric", [run_id]
+        ).fetchall()
         unfit = tables.execute(
             "select arm, reason from run_quality where run_id = ? and not is_fit order by arm", [run_id]
         )
-        return Headlines(run_id, [row for (row,) in rows], dict(unfit.fetchall()))
+        return Headlines(run_id, [row for (row,) in rows], dict(unfit.fetchall()), [row for (row,) in changes])

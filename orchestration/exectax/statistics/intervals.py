@@ -12,7 +12,7 @@ Indices = NDArray[np.intp]
 
 # How alike a cluster's observations are taken to be, from 0 to 1, until the data say otherwise.
 EPISODES_ALIKE = 1.0
-CALLS_ALIKE = 0.05
+CALLS_ALIKE = 0.03
 _PRIOR_CLUSTERS = 2
 _ROUNDING = 1e-12
 
@@ -37,7 +37,7 @@ def share(hits: Floats, totals: Floats, alpha: float, alike: float = EPISODES_AL
     value, influence = _ratio(hits, totals)
     size = _effective_size(hits, totals, alpha, alike)
     # Wilson's interval allows for a binomial's skew. A few bad tasks can add more.
-    binomial_skew = np.nan_to_num(divide(1 - 2 * value, np.sqrt(np.maximum(size * value * (1 - value), 0))))
+    binomial_skew = np.nan_to_num(divide(1 - 2 * value, np.sqrt(np.maximum(hits.sum(-1) * (1 - value), 0))))
     skew = _skew(influence)
     stretches = _stretches(np.sign(skew) * np.maximum(abs(skew) - abs(binomial_skew), 0), alpha)
     down, up = (_wilson(value, np.maximum(size / each**2, _even_clusters(totals)), alpha) for each in stretches)

@@ -21,12 +21,8 @@ claims as (
     select
         run_id,
         arm,
-        count(*) filter (where is_claimed_success and not is_success) as silent_failures,
-        -- An episode that met a limit claimed nothing. An imported one may have made a claim that its log lacks.
-        count(*) filter (
-            where not is_success and is_claimed_success is null and end_reason in ('finished', 'unknown')
-        ) as unknown_claims
-    from {{ ref('episodes') }}
+        case when sum(unknown_failures) = 0 then {{ total('silent_failures') }} end as silent_failures
+    from {{ ref('recovery') }}
     where condition = 'clean'
     group by run_id, arm
 ),
@@ -43,9 +39,8 @@ figures as (
         completed_episodes,
         successes,
         {{ success_rate() }} as success_rate,
-        case when claims.unknown_claims = 0 then claims.silent_failures end as silent_failures,
-        case when claims.unknown_claims = 0 then {{ ratio('claims.silent_failures', 'scored_episodes') }} end
-            as silent_failure_rate,
+        claims.silent_failures,
+        {{ ratio('claims.silent_failures', 'scored_episodes') }} as silent_failure_rate,
         self_judged_episodes > 0 as is_self_judged,
         productive_calls,
         wasted_calls,
@@ -66,7 +61,7 @@ figures as (
         episode_p95_ms
     from totals
     inner join arms using (run_id, arm)
-    inner join claims using (run_id, arm)
+    left join claims using (run_id, arm)
     semi join fit_arms using (run_id, arm)
 )
 

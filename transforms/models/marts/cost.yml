@@ -24,7 +24,11 @@ models:
         description: Completed, imported episodes with no call and no stated cost.
       - {name: cost_coverage, data_type: double, description: '{{ doc("cost_coverage") }}'}
       - {name: cost_per_task_usd, data_type: double, description: '{{ doc("cost_per_task_usd") }}'}
+      - {name: cost_per_task_usd_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: cost_per_task_usd_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: cost_per_success_usd, data_type: double, description: '{{ doc("cost_per_success_usd") }}'}
+      - {name: cost_per_success_usd_ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+      - {name: cost_per_success_usd_ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: tasks_per_day, data_type: bigint, description: '{{ doc("tasks_per_day") }}'}
       - {name: annual_cost_usd, data_type: double, description: '{{ doc("annual_cost_usd") }}'}
       - {name: annual_waste_usd, data_type: double, description: '{{ doc("annual_waste_usd") }}'}
@@ -75,3 +79,4 @@ models:
       - name: total_cost_per_success_usd
         data_type: double
         description: Total cost of ownership / successes.
+      - {name: clusters, data_type: bigint, description: '{{ doc("clusters") }}'}

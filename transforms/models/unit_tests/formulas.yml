@@ -2,8 +2,7 @@ unit_tests:
   - name: raa_may_be_negative_but_bounded_raa_may_not
     model: reliability_adjusted_accuracy
     given:
-      - input: ref('int_intervals')
-        rows: []
+      - {input: ref('int_intervals'), rows: []}
       - input: ref('int_cells')
         format: csv
         rows: |
@@ -24,6 +23,7 @@ unit_tests:
   - name: cost_per_task_needs_99_percent_coverage
     model: cost
     given:
+      - {input: ref('int_intervals'), rows: []}
       - {input: ref('int_ownership'), rows: []}
       - input: ref('int_cells')
         format: csv
@@ -70,8 +70,7 @@ unit_tests:
   - name: pass_k_leaves_out_and_counts_tasks_with_too_few_trials
     model: pass_k
     given:
-      - input: ref('int_pass_k_intervals')
-        rows: []
+      - {input: ref('int_pass_k_intervals'), rows: []}
       - input: ref('episodes')
         format: csv
         rows: |

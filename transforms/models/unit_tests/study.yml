@@ -4,8 +4,7 @@ unit_tests:
     description: Retry rates of 18.6%, 0, 0.6% and 1.6%; taxes of 22.9%, 0, 0.6% and 1.6%.
     model: execution_tax
     given: &study
-      - input: ref('int_intervals')
-        rows: []
+      - {input: ref('int_intervals'), rows: []}
       - input: ref('int_cells')
         format: csv
         rows: |
@@ -40,6 +39,7 @@ unit_tests:
     description: 35,901 wasted input tokens at $0.30 and 877 output tokens at $2.50 a million, on each task.
     model: cost
     given:
+      - {input: ref('int_intervals'), rows: []}
       - {input: ref('int_ownership'), rows: []}
       - input: ref('int_cells')
         format: csv

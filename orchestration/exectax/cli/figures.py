@@ -1,0 +1,47 @@
+"""How figures and differences read on the terminal."""
+
+UNKNOWN = "unknown"
+LABELS = {
+    "success_rate": "success rate",
+    "execution_tax": "execution tax",
+    "raa_bounded": "bounded RAA",
+    "cost_per_success_usd": "cost per success",
+    "episode_p50_ms": "p50 latency",
+}
+
+
+def dollars(amount: float | None) -> str:
+    """Cents, or as many places as show three digits of a smaller amount."""
+    return UNKNOWN if amount is None else f"${amount:,.{max(_places(amount, 3), 2)}f}"
+
+
+def percent(fraction: float | None) -> str:
+    return UNKNOWN if fraction is None else f"{fraction:.1%}"
+
+
+def seconds(milliseconds: float | None) -> str:
+    return UNKNOWN if milliseconds is None else f"{milliseconds / 1000:,.{2 if milliseconds < 10_000 else 1}f} s"
+
+
+def figure(metric: str, value: float | None) -> str:
+    return (dollars if metric.endswith("_usd") else seconds if metric.endswith("_ms") else percent)(value)
+
+
+def change(metric: str, difference: float | None) -> str:
+    """Signed. Rates differ by percentage points."""
+    if difference is None:
+        return UNKNOWN
+    return ("-" if difference < 0 else "+") + figure(metric, abs(difference)).replace("%", " pt")
+
+
+def span(metric: str, low: float | None, high: float | None) -> str:
+    """An interval to two digits, in the unit of the figure beside it. Empty when there is none."""
+    if low is None or high is None:
+        return ""
+    scale = 1 if metric.endswith("_usd") else 0.001 if metric.endswith("_ms") else 100
+    places = max(_places(max(abs(low), abs(high)) * scale, 2), 0)
+    return f"{low * scale:.{places}f}..{high * scale:.{places}f}"
+
+
+def _places(number: float, digits: int) -> int:
+    return digits - 1 - int(f"{number:.{digits - 1}e}".partition("e")[2])

@@ -1,0 +1,138 @@
+"""Benchmarks with uneven tasks, whose true figures are known.
+
+`python -m tests.statistics.simulation` prints the tables in docs/statistics.md.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from exectax.statistics.comparing import COMPARED
+from exectax.statistics.estimates import ALPHA, difference
+from exectax.statistics.intervals import Timings
+from exectax.statistics.metrics import METRICS, Clusters
+
+GRID = list(product((25, 30, 100), (0.1, 0.5, 0.9), (0.006, 0.016, 0.186)))
+MEASURED = [metric for metric in METRICS if metric != "silent_failure_rate"]
+MOST_TRIALS = 6
+
+
+@dataclass(frozen=True)
+class Tasks:
+    """One row for each simulated benchmark."""
+
+    trials: np.ndarray
+    chance: np.ndarray
+    malformed: np.ndarray
+    length: np.ndarray
+
+
+def draw_tasks(rng, shape, success, malformed, calls_alike=None):
+    """Two trials of a task correlate at 0.5. Its length and malformed rate vary by about 60% and 100% of the mean."""
+    weight = 1 / calls_alike - 1 if calls_alike else 1 / malformed
+    return Tasks(
+        trials=rng.integers(1, MOST_TRIALS + 1, shape),
+        chance=rng.beta(success, 1 - success, shape),
+        malformed=rng.beta(weight * malformed, weight * (1 - malformed), shape).clip(max=0.9),
+        length=rng.lognormal(np.log(3), 0.55, shape),
+    )
+
+
+def play(rng, tasks, success=1.0, malformed=1.0, pace=1.0):
+    """The arguments scale the arm's chances and times. Failures run longer, and later calls cost more."""
+    samples, clusters = tasks.trials.shape
+    shape = (samples, clusters, MOST_TRIALS)
+    is_run = np.arange(MOST_TRIALS) < tasks.trials[..., None]
+    is_success = rng.random(shape) < success * tasks.chance[..., None]
+    productive = 1 + rng.poisson(tasks.length[..., None] * np.where(is_success, 1, 1.5))
+    wasted = rng.negative_binomial(productive, 1 - (malformed * tasks.malformed[..., None]).clip(max=0.9))
+    calls = productive + wasted
+    durations = np.where(is_run, pace * 1000 * calls * rng.lognormal(0, 0.3, shape), np.nan)
+
+    def total(values):
+        return (values * is_run).sum(-1).astype(float)
+
+    return Clusters(
+        scored_episodes=total(1),
+        completed_episodes=total(1),
+        successes=total(is_success),
+        silent_failures=total(~is_success),
+        productive_calls=total(productive),
+        wasted_calls=total(wasted),
+        cost_usd=total(0.001 * calls * (1 + productive / 10)),
+        durations=Timings(durations.reshape(samples, -1), np.arange(clusters).repeat(MOST_TRIALS), clusters),
+    )
+
+
+@cache
+def truth(success, malformed):
+    """The figures of 200,000 tasks, by the plain formulas."""
+    rng = np.random.default_rng(0)
+    arm = play(rng, draw_tasks(rng, (1, 200_000), success, malformed))
+    rate, tax = arm.successes.sum() / arm.scored_episodes.sum(), arm.wasted_calls.sum() / arm.productive_calls.sum()
+    return {
+        "success_rate": rate,
+        "retry_rate": tax / (1 + tax),
+        "execution_tax": tax,
+        "raa": rate * (1 - tax),
+        "raa_bounded": rate / (1 + tax),
+        "cost_per_task_usd": arm.cost_usd.sum() / arm.completed_episodes.sum(),
+        "cost_per_success_usd": arm.cost_usd.sum() / arm.successes.sum(),
+        "episode_p50_ms": np.nanquantile(arm.durations.milliseconds, 0.5),
+        "episode_p95_ms": np.nanquantile(arm.durations.milliseconds, 0.95),
+    }
+
+
+@dataclass(frozen=True)
+class Measures:
+    coverage: dict
+    width: dict
+    """The median interval's width / that of the middle 95% of the estimates."""
+    false_alarms: dict
+    found: dict
+    """How often an arm is called worse that has 0.6 of the success, three times the malformed rate, 1.3 of the time."""
+
+
+def measure(clusters, success, malformed, samples=2000):
+    rng = np.random.default_rng([clusters, round(success * 1000), round(malformed * 1000)])
+    tasks = draw_tasks(rng, (samples, clusters), success, malformed)
+    arm, twin, worse = play(rng, tasks), play(rng, tasks), play(rng, tasks, success=0.6, malformed=3, pace=1.3)
+    measures = Measures({}, {}, {}, {})
+    for metric in MEASURED:
+        estimate, true = METRICS[metric](arm, ALPHA), truth(success, malformed)[metric]
+        is_known = ~np.isnan(estimate.value)
+        measures.coverage[metric] = ((estimate.low <= true) & (true <= estimate.high))[is_known].mean()
+        spread = np.ptp(np.quantile(estimate.value[is_known], [0.025, 0.975]))
+        measures.width[metric] = np.median((estimate.high - estimate.low)[is_known]) / spread
+        if metric in COMPARED:
+            same, gap = (difference(METRICS[metric](other, ALPHA), estimate) for other in (twin, worse))
+            measures.false_alarms[metric] = ((same.low > 0) | (same.high < 0)).mean()
+            measures.found[metric] = (gap.high < 0 if COMPARED[metric].is_higher_better else gap.low > 0).mean()
+    return measures
+
+
+def bunched_tax_coverage(clusters, malformed, calls_alike, samples=2000):
+    """Where a few tasks hold nearly all of the waste: two calls of a task correlate at `calls_alike`."""
+    rng = np.random.default_rng(1)
+    arm = play(rng, draw_tasks(rng, (samples, clusters), 0.5, malformed, calls_alike))
+    tax, true = METRICS["execution_tax"](arm, ALPHA), arm.wasted_calls.sum() / arm.productive_calls.sum()
+    return ((tax.low <= true) & (true <= tax.high)).mean()
+
+
+def _print_tables():
+    cells = {cell: measure(*cell) for cell in GRID}
+    for name, spec in (("coverage", ".1%"), ("width", ".2f"), ("false_alarms", ".1%"), ("found", ".0%")):
+        print(f"\n| {name.replace('_', ' ')} | 25 clusters | 30 clusters | 100 clusters |\n|---|---|---|---|")
+        for metric in getattr(cells[GRID[0]], name):
+            columns = [[getattr(cells[cell], name)[metric] for cell in GRID if cell[0] == n] for n in (25, 30, 100)]
+            print(f"| `{metric}` |", " | ".join(f"{min(c):{spec}} to {max(c):{spec}}" for c in columns), "|")
+    print("\n| calls correlate at | 25 clusters | 30 clusters | 100 clusters |\n|---|---|---|---|")
+    for alike in (0.05, 0.1, 0.2):
+        columns = [[bunched_tax_coverage(n, rate, alike) for rate in (0.006, 0.016)] for n in (25, 30, 100)]
+        print(f"| {alike} |", " | ".join(f"{min(c):.1%} to {max(c):.1%}" for c in columns), "|")
+
+
+if __name__ == "__main__":
+    _print_tables()
