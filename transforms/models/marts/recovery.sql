@@ -20,13 +20,13 @@ counts as (
             when count(writes_to_undo) = count(*) filter (where not is_success)
                 then coalesce({{ total('writes_to_undo') }}, 0)
         end as writes_to_undo,
-        count(*) filter (where is_escalated) as escalations,
         {% for name, population, condition in escalation_kinds %}
             case
                 when count(*) filter (where {{ population }} and is_escalation_needed is null) = 0
                     then count(*) filter (where {{ population }} and {{ condition }})
-            end as {{ name }}{{ ',' if not loop.last }}
+            end as {{ name }},
         {% endfor %}
+        count(*) filter (where is_escalated) as escalations
     from diagnoses
     group by {{ cell() }}
 )
