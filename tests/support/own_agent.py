@@ -43,11 +43,33 @@ def note(value):
     with open(os.path.join(os.path.dirname(__file__), "notes.jsonl"), "a") as notes:
         notes.write(json.dumps(value) + "\\n")
 '''
+SITE = """
+from starlette.applications import Starlette
+from starlette.responses import HTMLResponse
+from starlette.routing import Route
+
+
+class Bell:
+    def __init__(self):
+        self.state = {"rung": False}
+        self.app = Starlette(routes=[Route("/bell", self.page, methods=["GET", "POST"])])
+
+    async def page(self, request):
+        self.state["rung"] |= request.method == "POST"
+        return HTMLResponse("<p>A bell.</p>")
+"""
+RING = {"id": "ring", "goal": "Ring.", "site": "bell", "start_url": "/bell", "expect": {"state": {"rung": True}}}
 
 
 def write_agent(folder, provider, code, arm=None, **options):
     (folder / "mine.py").write_text(PRELUDE + textwrap.dedent(code))
     return write_benchmark(folder, provider, [{"command": [sys.executable, "-S", "mine.py"]} | (arm or {})], **options)
+
+
+def write_browser_agent(folder, provider, code, task=RING, **options):
+    (folder / "bell.py").write_text(SITE)
+    suite = {"tools": None, "sites": {"bell": "./bell.py:Bell"}}
+    return write_agent(folder, provider, code, tasks=[task], suite=suite, **options)
 
 
 def notes(folder):

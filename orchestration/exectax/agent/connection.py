@@ -56,7 +56,7 @@ class Connection:
 
         def is_hopeless(retry: tenacity.RetryCallState) -> bool:
             # While nothing at all is answered the episode is not at fault: the outage stops the arm instead.
-            return retry.attempt_number >= TRIES_PER_CALL and self._answered_at > started
+            return retry.attempt_number >= TRIES_PER_CALL and self.has_answered_since(started)
 
         waits_s = [0.0]
         retrying = tenacity.AsyncRetrying(
@@ -93,6 +93,10 @@ class Connection:
             journal.lost_s += time.monotonic() - sent
         self._watch_health(call, sent)
         return call
+
+    def has_answered_since(self, moment: float) -> bool:
+        """Any episode's call, since this reading of time.monotonic()."""
+        return self._answered_at > moment
 
     def _watch_health(self, call: Call, sent: float) -> None:
         problem = call.verdict.problem or call.verdict.outcome

@@ -5,31 +5,9 @@ from exectax.runner.preflight import preflight
 from exectax.runner.replay import replay_episode
 from exectax.specs.loading import load_benchmark
 from tests.support.bench import lookups, run
-from tests.support.own_agent import notes, write_agent
+from tests.support.own_agent import RING, notes, write_agent, write_browser_agent
 
 CLOSE = {"id": "close", "goal": "Close order 1.", "expect": {"state": {"orders.1": "closed"}}}
-SITE = """
-from starlette.applications import Starlette
-from starlette.responses import HTMLResponse
-from starlette.routing import Route
-
-
-class Bell:
-    def __init__(self):
-        self.state = {"rung": False}
-        self.app = Starlette(routes=[Route("/bell", self.page, methods=["GET", "POST"])])
-
-    async def page(self, request):
-        self.state["rung"] |= request.method == "POST"
-        return HTMLResponse("<p>A bell.</p>")
-"""
-RING = {"id": "ring", "goal": "Ring.", "site": "bell", "start_url": "/bell", "expect": {"state": {"rung": True}}}
-
-
-def write_browser_agent(folder, provider, code, task=RING, **options):
-    (folder / "bell.py").write_text(SITE)
-    suite = {"tools": None, "sites": {"bell": "./bell.py:Bell"}}
-    return write_agent(folder, provider, code, tasks=[task], suite=suite, **options)
 
 
 def test_tool_calls_are_validated_logged_as_steps_graded_and_replayed(tmp_path, provider):
@@ -91,7 +69,9 @@ def test_a_site_is_served_and_graded_and_the_unseen_steps_stay_unknown(tmp_path,
 
 
 def test_a_claim_that_the_site_does_not_bear_out_fails(tmp_path, provider):
-    result = run(write_browser_agent(tmp_path, provider, "print('rung')")).result
+    task = RING | {"expect": {"answer": "rung", "state": {"rung": True}}}
+
+    result = run(write_browser_agent(tmp_path, provider, "print('rung')", task)).result
 
     assert (result.is_success, result.is_claimed_success, result.is_answer_grounded) == (False, True, None)
 

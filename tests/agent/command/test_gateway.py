@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from tests.support.bench import in_order, lookups, run
+from tests.support.bench import in_order, in_turn, lookups, run
 from tests.support.own_agent import notes, write_agent
 from tests.support.provider import call, calls, drop, fail, raw, say
 
@@ -113,15 +113,15 @@ def test_a_call_whose_client_has_gone_is_still_logged_whole(tmp_path, provider):
 @pytest.mark.parametrize(
     ("replies", "code", "end_reason", "status"),
     [
-        ([fail(500)], "chat(); sys.exit(1)", "provider_failed", "void"),
-        ([fail(500)], "chat(); print('{\"success\": false}')", "provider_failed", "void"),
+        ([say("Hi."), fail(500)], "chat(); chat(); sys.exit(1)", "provider_failed", "void"),
+        ([say("Hi."), fail(500)], "chat(); chat(); print('{\"success\": false}')", "provider_failed", "void"),
         ([fail(500), say("Hi.")], "chat(); chat(); sys.exit(1)", "agent_crashed", "scored"),
         ([fail(400, body={"error": "context_length_exceeded"})], "chat(); sys.exit(1)", "context_exceeded", "scored"),
         ([fail(401)], "chat(); print('open')", "arm_stopped", "stopped"),
     ],
 )
 def test_a_death_is_blamed_on_its_cause(tmp_path, provider, replies, code, end_reason, status):
-    provider.script = in_order(*replies)
+    provider.script = in_turn(*replies)
 
     ran = run(write_agent(tmp_path, provider, code))
 
@@ -135,6 +135,14 @@ def test_an_outage_stops_the_arm(tmp_path, provider):
 
     assert "answered nothing" in ran.stopped["a"]
     assert set(ran.values("result", "status")) <= {"stopped"}
+
+
+def test_an_outage_that_the_agent_does_not_wait_out_leaves_its_episode_to_be_resumed(tmp_path, provider):
+    provider.script = in_order(fail(503), fail(503), fail(503), say("Hi."))
+    path = write_agent(tmp_path, provider, "assert chat()[0] == 200; print('open')")
+
+    assert "answers nothing" in run(path).stopped["a"]
+    assert run(path).values("result", "status") == ["void", "void", "stopped", "scored"]
 
 
 def test_calls_are_capped(tmp_path, provider):

@@ -45,29 +45,42 @@ faults as (
     group by episode_id, episode_attempt
 ),
 
--- Our own log is complete, so there no row means that nothing happened. In an import it means unknown.
+seen_tries as (
+    select
+        episode_id,
+        episode_attempt,
+        true as has_start
+    from {{ ref('stg_steps') }}
+    where step = 0
+),
+
+-- Our own log is complete, so there no row means that nothing happened. In an import it means unknown,
+-- as it does for the steps of an agent that brought its own browser: not even their start is logged.
 tries as (
     select
         attempts.*,
-        case when not runs.is_imported then 0 end as if_absent
+        case when not runs.is_imported then 0 end as if_absent,
+        case when arms.harness != 'command' or seen_tries.has_start then if_absent end as if_no_step
     from attempts
     inner join {{ ref('stg_episodes') }} using (episode_id)
     inner join {{ ref('stg_runs') }} as runs using (run_id)
+    left join {{ ref('stg_arms') }} as arms using (run_id, arm)
+    left join seen_tries using (episode_id, episode_attempt)
 ),
 
 parts as (
     select
         episode_id,
         tries.duration_ms,
-        coalesce(step_time.steps, if_absent) as steps,
-        if(step_time.checked_steps > 0, step_time.error_steps, if_absent) as error_steps,
+        coalesce(step_time.steps, if_no_step) as steps,
+        if(step_time.checked_steps > 0, step_time.error_steps, if_no_step) as error_steps,
         coalesce(faults.triggered_faults, 0) as triggered_faults,
         coalesce(faults.delivered_faults, 0) as delivered_faults,
         coalesce(call_time.injected_calls, 0) as injected_calls,
         if(call_time.calls > 0, call_time.model_ms, if_absent) as model_ms,
         if(call_time.calls > 0, call_time.retry_ms, if_absent) as retry_ms,
         coalesce(call_time.backoff_ms, if_absent) as backoff_ms,
-        coalesce(step_time.environment_ms, if_absent) as environment_ms
+        coalesce(step_time.environment_ms, if_no_step) as environment_ms
     from tries
     left join call_time using (episode_id)
     left join step_time using (episode_id)

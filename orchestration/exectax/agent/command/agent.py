@@ -1,6 +1,7 @@
 """The user's own agent: a program that is run once, and given a model and tools on loopback."""
 
 import asyncio
+import time
 from contextlib import AsyncExitStack
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from exectax.agent.ending import Ending
 from exectax.agent.workplace import Move, Workplace
 from exectax.environments.base import Observation
 from exectax.loopback import serve
+from exectax.records import MAX_VOID_TRIES
 from exectax.specs.benchmark import Arm
 
 STDERR_TAIL_CHARS = 2_000
@@ -26,7 +28,7 @@ async def run_command(
     arm: Arm, connection: Connection, inherited: dict[str, str], workplace: Workplace, first: Observation
 ) -> Ending:
     assert arm.command
-    session, suite = Session(workplace), workplace.scene.suite
+    session, suite, started = Session(workplace), workplace.scene.suite, time.monotonic()
     gateway, tools = Gateway(session, arm, connection), McpTools(session)
     async with AsyncExitStack() as stack:
         if not first.target:
@@ -53,7 +55,12 @@ async def run_command(
         workplace.journal.lost_s += workplace.elapsed_s - ended_s
     if session.failure:
         raise session.failure
-    return session.ending or await _ending(session, program, gateway.last_call, is_late)
+    ending = session.ending or await _ending(session, program, gateway.last_call, is_late)
+    is_last_try = workplace.journal.key["episode_attempt"] >= MAX_VOID_TRIES
+    if ending.reason == "provider_failed" and is_last_try and not connection.has_answered_since(started):
+        # Agents give up in seconds, so an outage would use up every episode's tries before `outage_s` had passed.
+        return Ending("arm_stopped", f"the provider answers nothing: {ending.detail}")
+    return ending
 
 
 async def _wait_for_end(session: Session, program: Program) -> bool:

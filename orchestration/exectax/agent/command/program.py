@@ -46,7 +46,7 @@ async def running(command: list[str], variables: dict[str, str]) -> AsyncIterato
                 transport, program = await asyncio.get_running_loop().subprocess_exec(
                     Program,
                     *(sys.executable, "-I", "-S", _KEEPER, *command),
-                    stdin=theirs,
+                    stdin=theirs.fileno(),
                     env=variables,
                     # Ctrl-C must reach exectax alone, or it would look like the agent's crash.
                     start_new_session=True,

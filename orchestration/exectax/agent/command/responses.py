@@ -47,7 +47,7 @@ def _json_response(body: str, status: int) -> Response:
 
 def _translated(call: Call, model: str) -> dict[str, Any]:
     completion = call.completion
-    message = {"role": "assistant", "content": completion.text or None} | completion.carry
+    message: dict[str, Any] = {"role": "assistant", "content": completion.text or None} | completion.carry
     if completion.tool_calls:
         message["tool_calls"] = [
             {"id": each.id, "type": "function", "function": {"name": each.name, "arguments": each.arguments}}

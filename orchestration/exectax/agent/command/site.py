@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from exectax.environments.base import Environment, Observation, Scene, World
 from exectax.environments.sites import Site, serve_site
 from exectax.environments.tools.source import Tools
-from exectax.records import Record, Request, Step
+from exectax.records import Record, Request, Result, Step
 
 
 @dataclass
@@ -15,7 +15,7 @@ class _UnseenBrowser(Tools):
     site: Site
 
     async def start(self) -> Observation:
-        """The address is the observation's `target`: as text, graders would take it for all that the agent saw."""
+        """The address is the observation's `target`: its text would count as something that the agent saw."""
         return Observation("", target=self.site.url)
 
     async def world(self) -> World:
@@ -32,7 +32,11 @@ def without_steps(write: Callable[[Record], None]) -> Callable[[Record], None]:
     """Logs no step at all, which reads as unknown. A start and a finish alone would read as an idle agent."""
 
     def write_others(record: Record) -> None:
-        if not isinstance(record, Step):
-            write(record.model_copy(update={"step": None}) if isinstance(record, Request) else record)
+        if isinstance(record, Request):
+            write(record.model_copy(update={"step": None}))
+        elif isinstance(record, Result):
+            write(record.model_copy(update={"is_answer_grounded": None}))
+        elif not isinstance(record, Step):
+            write(record)
 
     return write_others
