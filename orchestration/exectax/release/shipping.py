@@ -31,7 +31,9 @@ def ship(home: Home) -> Release:
 
 
 def _ship(connection: Connection, home: Home, project: Project) -> Release:
-    from exectax.release.validation import validate  # Great Expectations takes seconds to import
+    # Altair and Great Expectations take seconds to import.
+    from exectax.release.report.page import write_report
+    from exectax.release.validation import validate
 
     publish_to, keep_releases = _settings(connection)
     with staging(home) as folder:
@@ -44,6 +46,7 @@ def _ship(connection: Connection, home: Home, project: Project) -> Release:
 
         # Documents made from the validated tables go here, before the manifest that hashes them.
         write_dictionary(connection, project.marts, folder)
+        write_report(connection, release_id, folder)
 
         write_manifest(connection, release, folder)
         connection.execute("detach shipped")

@@ -1,0 +1,1 @@
+"""report.html: one page, without scripts or requests, that shows what the marts of a release say."""

@@ -1,0 +1,81 @@
+"""What changed since an arm's previous run, and the figures from run to run."""
+
+from dataclasses import dataclass
+
+from exectax.release.report import charts
+from exectax.release.report.formats import METRICS, Row, counted, figure, interval, plain
+from exectax.release.report.parts import Markers, Section, price_notes
+from exectax.release.report.runs import Run
+
+MAX_TREND_RUNS = 12
+_TRENDS = (
+    ("success_rate", "Success rate", charts.PERCENT, 1),
+    ("execution_tax", "Execution tax", charts.PERCENT, 1),
+    ("cost_per_success_usd", "Cost per success", charts.DOLLARS, 1),
+    ("episode_p50_ms", "Median time, in seconds", charts.SECONDS, 1000),
+)
+
+
+@dataclass(frozen=True)
+class Change:
+    arm: str
+    verdict: str
+    what: str
+    against: str
+
+
+def changes(run: Run) -> list[Change]:
+    query = """
+        select regressions.*, is_price_illustrative from regressions join arms using (run_id, arm)
+        where run_id = $run order by is_regression desc, arm, metric
+    """
+    return [Change(row["arm"], row["verdict"], _what(row), _against(row)) for row in run.select(query)]
+
+
+def _what(row: Row) -> str:
+    if row["metric"] == "reported_model":
+        before, after = (plain(row[name], 120) for name in ("previous_reported_model", "reported_model"))
+        return f"The provider reports another model: {before} → {after}"
+    label, show = METRICS[row["metric"]]
+    caveat = " at illustrative prices" * (row["metric"].endswith("_usd") and row["is_price_illustrative"])
+    return f"{label} {show(row['previous_value'])} → {show(row['value'])}{caveat}"
+
+
+def _against(row: Row) -> str:
+    tasks = f", on {counted(row['shared_tasks'], 'shared task')}" if row["shared_tasks"] else ""
+    return f"since {row['previous_run_id']}{tasks}" + "; the arm's settings changed too" * bool(row["is_spec_changed"])
+
+
+def trends(run: Run, markers: Markers) -> Section | None:
+    history = run.select(
+        """
+        select *, dense_rank() over (order by started_at desc, run_id desc) as age,
+            count(distinct run_id) over () as runs
+        from trends where benchmark = (select any_value(benchmark) from arms where run_id = $run)
+        qualify age <= $most order by age desc, arm
+        """,
+        most=MAX_TREND_RUNS,
+    )
+    dates = list({row["run_id"]: f"{row['started_at']:%b} {row['started_at'].day}" for row in history}.values())
+    if not any(row["previous_run_id"] for row in history):
+        return None
+    drawn = {}
+    for metric, caption, axis_format, unit in _TRENDS:
+        points = [_point(row, metric, unit, len(dates) - row["age"]) for row in history]
+        if any(point.y is not None for point in points):
+            top = 1 if metric == "success_rate" else 0
+            drawn[caption] = charts.lines(points, markers, "Run", axis_format, dates, top)
+    notes = price_notes(history)
+    if history[0]["runs"] > len(dates):
+        notes.append(f"Capped: the last {len(dates)} of {history[0]['runs']:,} runs.")
+    how = "Each point is one run of this benchmark, on that run's own tasks, with its 95% interval."
+    arms = sorted({row["arm"] for row in history})
+    return Section("Trends", how, drawn, arms=arms, notes=notes) if drawn else None
+
+
+def _point(row: Row, metric: str, unit: int, x: float) -> charts.Point:
+    y, low, high = (
+        None if (value := row[metric + end]) is None else value / unit for end in ("", "_ci_low", "_ci_high")
+    )
+    tip = f"{figure(row, metric)} ({interval(row, metric)}) in {row['run_id']}"
+    return charts.Point(row["arm"], x, y, tip, *(() if high is None else (low, high)))

@@ -1,0 +1,98 @@
+"""Figures and names as the page words them. What is unknown says so."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+Row = dict[str, Any]
+Format = Callable[[Any], str]
+
+UNKNOWN = "unknown"
+# What XML forbids, and the marks that would reorder the text around them.
+_UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+
+
+def plain(text: str, limit: int = 600) -> str:
+    return _UNSHOWABLE.sub("\ufffd", text if len(text) <= limit else text[: limit - 1] + "…")
+
+
+def percent(fraction: float | None) -> str:
+    """Never rounds some to none, or nearly all to all."""
+    if fraction is None:
+        return UNKNOWN
+    if 0 < fraction < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= fraction < 1 else f"{fraction:.1%}"
+
+
+def points(difference: float | None) -> str:
+    return UNKNOWN if difference is None else f"{100 * difference:+.1f} points"
+
+
+def dollars(amount: float | None) -> str:
+    """Three significant digits, or whole dollars."""
+    if amount is None:
+        return UNKNOWN
+    size = abs(amount)
+    places = 0 if size >= 100 or size == 0 else max(2, 2 - int(f"{size:.2e}".partition("e")[2]))
+    return f"{'-' * (amount < 0)}${size:,.{places}f}"
+
+
+def more_dollars(difference: float | None) -> str:
+    return "+" * (difference is not None and difference > 0) + dollars(difference)
+
+
+def seconds(milliseconds: float | None) -> str:
+    if milliseconds is None:
+        return UNKNOWN
+    return f"{milliseconds:.3g} ms" if milliseconds < 100 else f"{milliseconds / 1000:,.{1 + (milliseconds < 1000)}f} s"
+
+
+def number(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{value:,.{0 if value == int(value) else 2}f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ").replace("json", "JSON")
+
+
+def short(name: str, limit: int = 80) -> str:
+    """Keeps both ends, since the names of arms often differ only in the last word."""
+    return plain(name if len(name) <= limit else f"{name[: limit // 2]}…{name[1 - limit // 2 :]}")
+
+
+def listed(names: Iterable[str], most: int = 4, show: Format = short, last: str = "and") -> str:
+    names = [show(name) for name in names]
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1} others"]
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+METRICS: dict[str, tuple[str, Format]] = {
+    "success_rate": ("Success rate", percent),
+    "execution_tax": ("Execution tax", percent),
+    "raa_bounded": ("Success after tax", percent),
+    "silent_failure_rate": ("Silent failures", percent),
+    "cost_per_task_usd": ("Cost per task", dollars),
+    "cost_per_success_usd": ("Cost per success", dollars),
+    "episode_p50_ms": ("Median time", seconds),
+    "episode_p95_ms": ("p95 time", seconds),
+}
+
+
+def figure(row: Row, metric: str) -> str:
+    if metric == "cost_per_success_usd" and row["success_rate"] == 0:
+        return "no success"
+    is_illustrative = metric.endswith("_usd") and row[metric] is not None and row["is_price_illustrative"]
+    return METRICS[metric][1](row[metric]) + "*" * is_illustrative
+
+
+def interval(row: Row, metric: str) -> str:
+    low, high, show = row[f"{metric}_ci_low"], row[f"{metric}_ci_high"], METRICS[metric][1]
+    if low is None:
+        return "" if row[metric] is None else "no interval"
+    return f"{show(low)} or more" if high is None else f"{show(low)} to {show(high)}"

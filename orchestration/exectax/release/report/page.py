@@ -1,0 +1,97 @@
+"""Decides which runs are shown in what detail, and writes the page."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from exectax.release.report import efficiency, formats, harness, reliability
+from exectax.release.report.changes import Change, changes, trends
+from exectax.release.report.failures import Failures, failures
+from exectax.release.report.grid import Grid, task_grid
+from exectax.release.report.parts import Markers, Section, price_notes
+from exectax.release.report.pick import NEEDS, Pick, pick
+from exectax.release.report.runs import MAX_SUITES, Run, read_runs
+from exectax.release.warehouse import Connection
+
+REPORT = "report.html"
+MAX_DETAILED_RUNS = 3
+MAX_RUNS = 40
+MAX_EXAMPLES = 72
+
+_SECTIONS = (
+    efficiency.cost_against_accuracy,
+    efficiency.total_cost,
+    efficiency.tax_by_cause,
+    efficiency.where_time_goes,
+    efficiency.under_load,
+    reliability.pass_k,
+    reliability.depth_curve,
+    reliability.robustness,
+    harness.guards,
+    harness.teams,
+    trends,
+    harness.recovery,
+)
+
+
+@dataclass
+class View:
+    run: Run
+    anchor: str
+    pick: Pick
+    changes: list[Change]
+    is_detailed: bool = False
+    sections: list[Section] = field(default_factory=list)
+    failures: Failures | None = None
+    grid: Grid | None = None
+
+
+def write_report(connection: Connection, release_id: str, folder: Path) -> None:
+    """Reads nothing but the database that is attached as `shipped`."""
+    with connection.cursor() as release:
+        release.execute("use shipped")
+        runs = read_runs(release)
+        markers = Markers()
+        views = _views(runs, markers)
+        page = _templates(markers).get_template("page.html").render(release_id=release_id, runs=runs, views=views)
+    (folder / REPORT).write_text(page, encoding="utf-8")
+
+
+def _views(runs: list[Run], markers: Markers) -> dict[str, View]:
+    """Each benchmark's newest run comes before any earlier run, so that a busy benchmark can't crowd out another."""
+    newest = {run.benchmark: run for run in reversed(runs)}
+    ordered = sorted(runs, key=lambda run: newest[run.benchmark] is not run)[:MAX_RUNS]
+    views = [View(run, f"run-{number}", pick(run), changes(run)) for number, run in enumerate(ordered, 1)]
+    detailed = views[: min(len(newest), MAX_DETAILED_RUNS)]
+    for view in detailed:
+        markers.enrol(row["arm"] for row in view.run.arms)
+        view.is_detailed = True
+        view.sections = [section for build in _SECTIONS if (section := build(view.run, markers))]
+        view.failures = failures(view.run, MAX_EXAMPLES // len(detailed))
+        view.grid = task_grid(view.run)
+    return {view.run.run_id: view for view in views}
+
+
+def _templates(markers: Markers) -> Environment:
+    templates = Environment(
+        loader=PackageLoader("exectax.release.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_printable,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    shown = ("counted", "dollars", "figure", "interval", "listed", "number", "plain", "seconds", "short", "words")
+    templates.filters.update({name: getattr(formats, name) for name in shown})
+    templates.globals.update(
+        markers=markers, METRICS=formats.METRICS, NEEDS=NEEDS, price_notes=price_notes, MAX_SUITES=MAX_SUITES
+    )
+    return templates
+
+
+def _printable(value: object) -> object:
+    if value is None:
+        return formats.UNKNOWN
+    return formats.plain(value) if isinstance(value, str) and not isinstance(value, Markup) else value

@@ -1,0 +1,78 @@
+"""What a section is made of."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from exectax.release.report.formats import Format, Row, listed
+
+_COLOURS = 7
+_SHAPES = ("circle", "square", "diamond", "triangle")
+
+
+@dataclass(frozen=True)
+class Marker:
+    colour: str
+    shape: str
+
+
+class Markers(dict[str, Marker]):
+    """By arm, for the whole page. Seven colours are as many as colour-blind readers tell apart; shapes make 28."""
+
+    def enrol(self, arms: Iterable[str]) -> None:
+        for arm in arms:
+            self.setdefault(arm, Marker(f"var(--arm-{len(self) % _COLOURS})", _SHAPES[len(self) % len(_SHAPES)]))
+
+    def __missing__(self, arm: str) -> Marker:
+        self.enrol([arm])
+        return self[arm]
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    detail: str = ""
+    shade: float | None = None
+    """From 0, bad, to 1, good."""
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    headings: list[str]
+    rows: list[tuple[str, list[Cell]]]
+    """Each begins with an arm."""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    how_to_read: str
+    charts: dict[str, Markup] = field(default_factory=dict)
+    """By caption."""
+    tables: list[Table] = field(default_factory=list)
+    arms: Iterable[str] = ()
+    """For the legend."""
+    parts: dict[str, str] = field(default_factory=dict)
+    """For the legend of stacked bars: colours by label."""
+    notes: list[str] = field(default_factory=list)
+
+
+def tables(suites: dict[str, list[Row]], columns: dict[str, tuple[str, Format]]) -> list[Table]:
+    """One for each suite. A column is its heading, then its field and format."""
+    return [
+        Table(
+            suite, list(columns), [(r["arm"], [Cell(show(r[name])) for name, show in columns.values()]) for r in rows]
+        )
+        for suite, rows in suites.items()
+    ]
+
+
+def arms_in(groups: dict[str, list[Row]]) -> list[str]:
+    return list(dict.fromkeys(row["arm"] for rows in groups.values() for row in rows))
+
+
+def price_notes(rows: Iterable[Row]) -> list[str]:
+    arms = dict.fromkeys(row["arm"] for row in rows if row["is_price_illustrative"])
+    return [f"* At illustrative prices, which nobody charges: {listed(arms, most=12)}."] if arms else []

@@ -1,0 +1,168 @@
+"""Words the scorecard's verdict: what to deploy, and how sure that is.
+
+The sentences are HTML. The only text in them that comes from a log is the arms' names, which `_name` escapes.
+"""
+
+from dataclasses import dataclass
+
+from markupsafe import Markup, escape
+
+from exectax.release.report.formats import METRICS, Row, counted, figure, interval, listed, percent, short
+from exectax.release.report.runs import Run
+
+NEEDS = {
+    "min_success_rate": ("success rate", lambda need: f"a success rate of at least {100 * need:g}%"),
+    "max_p95_latency_s": ("p95 time", lambda need: f"a p95 time of at most {need:g} s"),
+    "max_silent_failure_rate": ("silent failures", lambda need: f"at most {100 * need:g}% silent failures"),
+}
+_AWARDS = (
+    ("Most accurate", "is_most_accurate", "success_rate"),
+    ("Best value", "is_best_value", "cost_per_success_usd"),
+    ("Fastest", "is_fastest", "episode_p50_ms"),
+)
+
+
+@dataclass(frozen=True)
+class Award:
+    title: str
+    measure: str
+    holders: list[tuple[str, str]]
+    """Arms with their figures. More than one is a tie."""
+    is_testable: bool
+    """Without intervals, no arm can be told from another."""
+
+
+@dataclass(frozen=True)
+class Pick:
+    headline: Markup
+    reasons: Markup
+    awards: list[Award]
+
+
+def pick(run: Run) -> Pick:
+    awards = [
+        Award(
+            title,
+            METRICS[metric][0].lower(),
+            [(row["arm"], figure(row, metric)) for row in holders],
+            any(row[f"{metric}_ci_low"] is not None for row in holders),
+        )
+        for title, flag, metric in _AWARDS
+        if (holders := _best_first([row for row in run.scorecard if row[flag]], metric))
+    ]
+    stated = [word(run.arms[0][need]) for need, (_, word) in NEEDS.items() if run.arms[0][need] is not None]
+    needs = [f"Only arms that meet the needs can be picked: {listed(stated)}."] if stated else []
+    accurate = _best_first([row for row in run.scorecard if row["is_most_accurate"]], "success_rate")
+    if not accurate:
+        return Pick(Markup(_why_none(run)), Markup(" ".join(needs)), awards)
+    leader = accurate[0]
+    contests = run.select(
+        """
+        select comparisons.* from comparisons join scorecard as rival
+            on rival.run_id = comparisons.run_id and rival.arm = other_arm
+        where rival.run_id = $run and comparisons.arm = $arm and metric = 'success_rate' and rival.meets_needs
+            and rival.success_rate is not null
+        order by rival.is_most_accurate desc, rival.success_rate desc, other_arm
+        """,
+        arm=leader["arm"],
+    )
+    reasons = [_lead(contests[0]) if contests else _alone(leader), *needs, *_doubts(run, accurate)]
+    return Pick(Markup(_headline(run, accurate, contests)), Markup(" ".join(reasons)), awards)
+
+
+def _best_first(rows: list[Row], metric: str) -> list[Row]:
+    return sorted(rows, key=lambda row: row[metric], reverse=metric == "success_rate")
+
+
+def _why_none(run: Run) -> str:
+    if not run.fit_arms:
+        return "No pick: every arm was withheld."
+    if not run.scorecard:
+        return "No pick: the run has no episodes under the clean condition."
+    if all(row["meets_needs"] is False for row in run.scorecard):
+        return "No arm meets the needs."
+    if not any(row["meets_needs"] for row in run.scorecard):
+        return "No arm is shown to meet the needs: a figure that they depend on is unknown."
+    return "No pick: no eligible arm has graded episodes."
+
+
+def _headline(run: Run, accurate: list[Row], contests: list[Row]) -> str:
+    leader, name = accurate[0], _names(accurate[:1])
+    solves = f"solves {percent(leader['success_rate'])} of tasks"
+    valued = [row for row in run.scorecard if row["is_best_value"]]
+    both = [row for row in accurate if row["is_best_value"]]
+    if len(run.scorecard) == 1:
+        return f"{name} {solves}, with no other arm in this run to compare."
+    if not contests:
+        return f"Pick {name}: it {solves}, and is the only graded arm shown to meet the needs."
+    if all(contest["verdict"] == "too_few" for contest in contests):
+        return f"Too few independent tasks to choose between {_names(accurate)}."
+    if len(accurate) == 1 and valued and not both:
+        return f"Pick {name} for accuracy, or {_names(valued, 'or')} for value."
+    value = "is the best value" if len(valued) == 1 else "ties for best value"
+    if any(row["meets_needs"] and row["cost_per_task_usd"] is None for row in run.scorecard):
+        value += " of the arms whose cost is known"
+    if len(accurate) == 1:
+        return f"Pick {name}: it is the most accurate{f', and {value}' if both else ''}."
+    # Price breaks a tie only when every arm in it has one.
+    if len(both) == 1 and all(row["cost_per_success_usd"] is not None for row in accurate):
+        others = [row for row in accurate if not row["is_best_value"]]
+        return f"Pick {_names(both)}: it ties with {_names(others)} on accuracy, and {value}."
+    cheaper = f", and {_names(both)} on value too" if 1 < len(both) < len(accurate) else ""
+    return f"It is a tie: {_names(accurate)} share the lead on accuracy{cheaper}."
+
+
+def _name(arm: str) -> str:
+    return f"<em>{escape(short(arm, 64))}</em>"
+
+
+def _names(rows: list[Row], last: str = "and") -> str:
+    return listed((row["arm"] for row in rows), show=_name, last=last)
+
+
+def _alone(row: Row) -> str:
+    counts = f"It passed {row['successes']:,} of {counted(row['scored_episodes'], 'episode')}"
+    if row["success_rate_ci_low"] is None:
+        return f"{counts}, on too few independent tasks to say how sure that is."
+    return f"{counts} (95% interval {interval(row, 'success_rate')})."
+
+
+def _lead(contest: Row) -> str:
+    arm, rival = _name(contest["arm"]), _name(contest["other_arm"])
+    if contest["verdict"] == "too_few":
+        shared = counted(contest["shared_clusters"], "independent task")
+        return f"{arm} and {rival} share {shared}, and a comparison needs five."
+    gap, low, high = (100 * contest[column] for column in ("difference", "ci_low", "ci_high"))
+    stands = f"{'leads' if gap > 0 else 'trails'} {rival} by {abs(gap):.1f} points" if gap else f"is level with {rival}"
+    found = f"On {counted(contest['shared_tasks'], 'shared task')}, {arm} {stands} in success rate"
+    found += f" (95% interval {low:+.1f} to {high:+.1f})"
+    if contest["verdict"] != "too_close":
+        return f"{found}, which is more than chance explains."
+    more = contest["more_tasks_needed"]
+    return f"{found}: too close to call." + (f" About {counted(more, 'more task')} would settle it." if more else "")
+
+
+def _doubts(run: Run, accurate: list[Row]) -> list[str]:
+    picked, needs = [row for row in run.scorecard if row in accurate or row["is_best_value"]], run.arms[0]
+    doubts = {
+        "The interval of {} reaches past a need, so meeting it is not certain.": [
+            row for row in picked if _may_miss(row, needs)
+        ],
+        "The prices of {} are illustrative, so value is too.": [
+            row for row in run.scorecard if row["is_price_illustrative"] and row["meets_needs"]
+        ],
+        "Some grades of {} come from its own model, which tends to overrate its work.": [
+            row for row in picked if row["is_self_judged"]
+        ],
+    }
+    return [doubt.format(_names(rows)) for doubt, rows in doubts.items() if rows]
+
+
+def _may_miss(row: Row, needs: Row) -> bool:
+    slowest_ms = needs["max_p95_latency_s"] and 1000 * needs["max_p95_latency_s"]
+    ought_to_ascend = (
+        (needs["min_success_rate"], row["success_rate_ci_low"]),
+        (row["episode_p95_ms_ci_high"], slowest_ms),
+        (row["silent_failure_rate_ci_high"], needs["max_silent_failure_rate"]),
+    )
+    return any(low is not None and high is not None and low > high for low, high in ought_to_ascend)

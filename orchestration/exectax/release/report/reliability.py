@@ -1,0 +1,67 @@
+"""Whether success holds up: when repeated, on longer tasks, and under faults."""
+
+from exectax.release.report import charts
+from exectax.release.report.formats import UNKNOWN, Row, counted, percent
+from exectax.release.report.parts import Cell, Markers, Section, Table, arms_in
+from exectax.release.report.runs import Run
+
+MAX_K = 16
+MAX_DEPTH = 30
+
+
+def pass_k(run: Run, markers: Markers) -> Section | None:
+    suites = _curves(run.by_suite("pass_k", f"condition = 'clean' and k <= {MAX_K + 1} and tasks > 0"), "k")
+    drawn = {
+        suite: charts.lines([_pass(row) for row in rows if row["k"] <= MAX_K], markers, "k", charts.PERCENT, top=1)
+        for suite, rows in suites.items()
+    }
+    every = [row for rows in suites.values() for row in rows]
+    notes = [f"Capped at k = {MAX_K}."] * any(row["k"] > MAX_K for row in every)
+    notes += ["Tasks with fewer than k scored trials are left out at that k."] * any(r["tasks_left_out"] for r in every)
+    how = "The chance that the same task succeeds k times out of k: the flatter the line, the more dependable the arm."
+    return Section("Repeatability (pass^k)", how, drawn, arms=arms_in(suites), notes=notes) if drawn else None
+
+
+def _pass(row: Row) -> charts.Point:
+    tip = f"{percent(row['pass_hat_k'])} at k = {row['k']}, over {counted(row['tasks'], 'task')}"
+    return charts.Point(row["arm"], row["k"], row["pass_hat_k"], tip)
+
+
+def depth_curve(run: Run, markers: Markers) -> Section | None:
+    suites = _curves(run.by_suite("depth_curve", "condition = 'clean' and scored_episodes > 0"), "depth")
+    drawn, notes = {}, set()
+    for suite, rows in suites.items():
+        depths = sorted({row["depth"] for row in rows})
+        if len(depths) > MAX_DEPTH:
+            notes.add(f"Capped: the first {MAX_DEPTH} depths.")
+        points = [_depth(row) for row in rows if row["depth"] in depths[:MAX_DEPTH]]
+        drawn[suite] = charts.lines(points, markers, "Actions that the task needs", charts.PERCENT, top=1)
+    how = "Success by how many actions a task needs: a steep fall means that the arm won't hold up on long jobs."
+    return Section("Longer tasks", how, drawn, arms=arms_in(suites), notes=list(notes)) if drawn else None
+
+
+def _depth(row: Row) -> charts.Point:
+    tip = f"{row['successes']:,} of {row['scored_episodes']:,}; fitted survival {percent(row['step_survival'])} a step"
+    return charts.Point(row["arm"], row["depth"], row["success_rate"], tip)
+
+
+def _curves(suites: dict[str, list[Row]], x: str) -> dict[str, list[Row]]:
+    return {suite: rows for suite, rows in suites.items() if len({row[x] for row in rows}) > 1}
+
+
+def robustness(run: Run, _: Markers) -> Section | None:
+    found = []
+    for suite, rows in run.by_suite("robustness", "scored_episodes > 0").items():
+        cells = {(row["arm"], row["condition"]): _kept(row) for row in rows}
+        conditions = sorted({condition for _, condition in cells})
+        arms = dict.fromkeys(arm for arm, _ in cells)
+        body = [(arm, [cells.get((arm, name), Cell(UNKNOWN)) for name in conditions]) for arm in arms]
+        found.append(Table(suite, conditions, body))
+    how = "The share of its clean success that an arm keeps when faults are injected: 100% is unharmed."
+    return Section("Robustness", how, tables=found) if found else None
+
+
+def _kept(row: Row) -> Cell:
+    if (kept := row["degradation_factor"]) is None:
+        return Cell(UNKNOWN, f"solves {percent(row['success_rate'])}")
+    return Cell(percent(kept), f"{row['clean_success_rate']:.0%} → {row['shared_success_rate']:.0%}", min(kept, 1))

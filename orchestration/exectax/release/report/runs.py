@@ -1,0 +1,78 @@
+"""The runs of a release, and the rows of each."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from exectax.release.report.formats import Row
+from exectax.release.warehouse import Connection
+
+MAX_SUITES = 4
+
+
+def select(release: Connection, query: str, **parameters: object) -> list[Row]:
+    cursor = release.execute(query, parameters)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+@dataclass
+class Run:
+    release: Connection
+    run_id: str
+    benchmark: str
+    source: str
+    started_at: datetime
+    arm_count: int
+    planned_episodes: int
+    scored_episodes: int
+    tasks: int
+    suites: list[str]
+    """The largest first."""
+
+    def select(self, query: str, **parameters: object) -> list[Row]:
+        return select(self.release, query, run=self.run_id, **parameters)
+
+    @cached_property
+    def arms(self) -> list[Row]:
+        """Withheld ones too."""
+        return self.select("from arms join run_quality using (run_id, arm) where run_id = $run order by arm")
+
+    @cached_property
+    def scorecard(self) -> list[Row]:
+        return self.select("from scorecard where run_id = $run order by rank, success_rate desc, arm")
+
+    @cached_property
+    def fit_arms(self) -> list[str]:
+        """In the scorecard's order, which every section keeps."""
+        return [row["arm"] for row in self.scorecard or self.arms if row.get("is_fit", True)]
+
+    def by_suite(self, mart: str, where: str = "condition = 'clean'") -> dict[str, list[Row]]:
+        """The fit arms' rows. The marts don't pool suites, so neither does the page."""
+        query = f"""
+            from {mart} where run_id = $run and list_contains($arms, arm) and list_contains($suites, suite) and {where}
+            order by list_position($suites, suite), list_position($arms, arm), columns(*)
+        """
+        suites: dict[str, list[Row]] = {}
+        for row in self.select(query, arms=self.fit_arms, suites=self.suites[:MAX_SUITES]):
+            suites.setdefault(row["suite"], []).append(row)
+        return suites
+
+
+def read_runs(release: Connection) -> list[Run]:
+    """The newest first."""
+    query = """
+        with suites as (
+            select run_id, suite, count(distinct task_id) as tasks from task_results group by all
+        ),
+        contents as (
+            select run_id, sum(tasks) as tasks, list(suite order by suites.tasks desc, suite) as suites
+            from suites group by all
+        )
+        select
+            run_id, benchmark, source, started_at, coalesce(tasks, 0) as tasks, coalesce(suites, []) as suites,
+            count(*) as arm_count, sum(planned_episodes) as planned_episodes, sum(scored_episodes) as scored_episodes
+        from arms join run_quality using (run_id, arm) left join contents using (run_id)
+        group by all order by started_at desc, run_id desc
+    """
+    return [Run(release, **row) for row in select(release, query)]
