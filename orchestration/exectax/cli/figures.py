@@ -39,8 +39,9 @@ def span(metric: str, low: float | None, high: float | None) -> str:
     if low is None or high is None:
         return ""
     scale = 1 if metric.endswith("_usd") else 0.001 if metric.endswith("_ms") else 100
-    places = max(_places(max(abs(low), abs(high)) * scale, 2), 0)
-    return f"{low * scale:.{places}f}..{high * scale:.{places}f}"
+    # Few digits keep a scorecard within 80 columns, but a small positive end must not read as 0.
+    places = max(_places(max(-low, high) * scale, 2), _places(low * scale, 1) if low > 0 and scale == 1 else 0, 0)
+    return f"{low * scale:z.{places}f}..{high * scale:z.{places}f}"
 
 
 def _places(number: float, digits: int) -> int:

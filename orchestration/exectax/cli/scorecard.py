@@ -13,13 +13,12 @@ _METRICS = ("success_rate", "execution_tax", "raa", "cost_per_success_usd", "epi
 
 
 def print_scorecard(rows: list[dict[str, Any]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0)
     table.add_column("arm", overflow="fold", style="bold")
     for heading in ("success\nrate", "execution\ntax", "RAA", "cost per\nsuccess", "p50\nlatency", "p95\nlatency"):
         table.add_column(heading, justify="right", no_wrap=True)
     for row in rows:
-        table.add_row(
-            Text(printable(row["arm"])),
+        figures = (
             f"{percent(row['success_rate'])} ({row['successes']}/{row['scored_episodes']})",
             percent(row["execution_tax"]),
             percent(row["raa"]),
@@ -27,9 +26,12 @@ def print_scorecard(rows: list[dict[str, Any]]) -> None:
             seconds(row["episode_p50_ms"]),
             seconds(row["episode_p95_ms"]),
         )
-        spans = [span(metric, row[f"{metric}_ci_low"], row[f"{metric}_ci_high"]) for metric in _METRICS]
-        if any(spans):
-            table.add_row("", *spans, style="dim")
+        spans = (span(metric, row[f"{metric}_ci_low"], row[f"{metric}_ci_high"]) for metric in _METRICS)
+        cells = (
+            Text.assemble(figure, (f"\n{ends}" if ends else "", "dim"))
+            for figure, ends in zip(figures, spans, strict=True)
+        )
+        table.add_row(Text(printable(row["arm"])), *cells)
     console.print(table)
     say()
     say("Tax: wasted calls per productive call. RAA: success rate x (1 - tax).\nLatency is per episode.", "dim")

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 import numpy as np
 from scipy.special import ndtri
 
 from exectax.statistics.estimates import ALPHA, Estimate, difference
-from exectax.statistics.metrics import METRICS
+from exectax.statistics.metrics import METRICS, Clusters
 from exectax.statistics.samples import Sample, Task
 
 Verdict = Literal["better", "worse", "too_close", "too_few"]
@@ -66,21 +67,29 @@ def shared_tasks(sample: Sample, other: Sample) -> tuple[Sample, Sample]:
 def compare(sample: Sample, other: Sample, tests: int = 1) -> list[Comparison]:
     """`sample` less `other`. `tests` such differences share one 5% chance of a false alarm."""
     sample, other = shared_tasks(sample, other)
-    return [_compare(metric, sample, other, ALPHA / tests) for metric in COMPARED]
+    cluster_ids = np.array(list(map(_cluster_id, sample.tasks, other.tasks)))
+
+    @cache  # most often, every metric has the same tasks
+    def sides(chosen: tuple[int, ...]) -> list[tuple[Sample, Clusters]]:
+        places = np.array(chosen, dtype=np.intp)
+        return [(side, side.clustered(cluster_ids[places])) for side in (sample.take(places), other.take(places))]
+
+    def with_evidence(name: str) -> tuple[int, ...]:
+        return tuple(np.flatnonzero(sample.sums[name] * other.sums[name]).tolist())
+
+    return [_compare(metric, sides(with_evidence(rule.evidence)), ALPHA / tests) for metric, rule in COMPARED.items()]
 
 
-def _compare(metric: str, sample: Sample, other: Sample, alpha: float) -> Comparison:
+def _compare(metric: str, sides: list[tuple[Sample, Clusters]], alpha: float) -> Comparison:
     rule = COMPARED[metric]
-    chosen = np.flatnonzero(sample.sums[rule.evidence] * other.sums[rule.evidence])
-    sides = sample.take(chosen), other.take(chosen)
-    cluster_ids = list(map(_cluster_id, sides[0].tasks, sides[1].tasks))
-    result = Comparison(metric, len(chosen), len(set(cluster_ids)))
-    if not cluster_ids:
+    (sample, sums), (other, other_sums) = sides
+    result = Comparison(metric, len(sample.tasks), len(sums.successes))
+    if not sample.tasks:
         return result
-    first, second = (METRICS[metric](side.clustered(cluster_ids), alpha) for side in sides)
+    first, second = METRICS[metric](sums, alpha), METRICS[metric](other_sums, alpha)
     value, other_value = (
         float(estimate.value) if _is_known(metric, side) and np.isfinite(estimate.value) else None
-        for estimate, side in zip((first, second), sides, strict=True)
+        for estimate, side in ((first, sample), (second, other))
     )
     result = replace(result, value=value, other_value=other_value)
     if value is None or other_value is None:
@@ -96,7 +105,9 @@ def _compare(metric: str, sample: Sample, other: Sample, alpha: float) -> Compar
     if max(gap.low, -gap.high) > _ROUNDING * larger:
         return replace(result, verdict="better" if (gap.value > 0) == rule.is_higher_better else "worse")
     negligible = 0.01 if rule.is_rate else 0.05 * larger
-    return replace(result, verdict="too_close", more_tasks_needed=_more_tasks(gap, negligible, len(chosen), alpha))
+    return replace(
+        result, verdict="too_close", more_tasks_needed=_more_tasks(gap, negligible, len(sample.tasks), alpha)
+    )
 
 
 def _cluster_id(task: Task, other: Task) -> str:

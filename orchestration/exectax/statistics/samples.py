@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 from duckdb import DuckDBPyRelation
+from numpy.typing import ArrayLike
 
 from exectax.statistics.estimates import Floats
 from exectax.statistics.intervals import Indices, Timings
@@ -47,7 +48,7 @@ class Sample:
         sums = {name: values[chosen] for name, values in self.sums.items()}
         return Sample([self.tasks[i] for i in chosen], sums, [self.durations_ms[i] for i in chosen])
 
-    def clustered(self, cluster_ids: Sequence[str]) -> Clusters:
+    def clustered(self, cluster_ids: ArrayLike) -> Clusters:
         """Given the cluster of each task."""
         names, cluster = np.unique(cluster_ids, return_inverse=True)
         sums = {
