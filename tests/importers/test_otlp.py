@@ -26,6 +26,7 @@ SPELLINGS = {
     "tempo": json.dumps(
         {"batches": [{"resource": BATCH["resource"], "instrumentationLibrarySpans": [{"spans": SPANS}]}]}
     ),
+    "numbers with a point": json.dumps(json.loads(json.dumps(export(*SPANS)), parse_int=float)),
     "tempo v2": json.dumps({"trace": export(*SPANS)}),
 }
 

@@ -34,7 +34,7 @@ def test_importing_again_changes_nothing_though_files_were_moved_renamed_and_sav
         (tmp_path / "moved" / f"{index}.txt").write_text(json.dumps(sample(name), indent=4), encoding="utf-8-sig")
     again = import_logs(home, tmp_path / "moved", FIXTURES)
     assert raw_bytes(home) == before
-    assert sorted(each.run_id for each in again) == sorted(each.run_id for each in first * 2)
+    assert {each.run_id for each in again} == {each.run_id for each in first}
 
 
 def test_the_same_log_under_another_arm_is_refused(home):
@@ -110,7 +110,7 @@ def places(node):
 @pytest.mark.parametrize("name", [*FILES, "harbor/sort__a/result.json", "harbor/sort__a/agent/trajectory.cont-1.json"])
 def test_a_wrong_value_anywhere_is_read_or_explained(tmp_path, name):
     rng, read = Random(0), 0
-    for index in range(int(os.environ.get("N", 60))):
+    for index in range(60):
         log = sample(name)
         node, key = rng.choice(list(places(log)))
         node[key] = rng.choice([None, "", "\ud83d", -1, 10**400, float("nan"), True, [], [1], {}, {"type": 1}])

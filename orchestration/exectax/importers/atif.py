@@ -213,7 +213,7 @@ def _record_calls(transcript: Transcript, step: _Step, is_judged: bool, agent: s
 def _observed(contents: list[str]) -> dict[str, Any]:
     """The format has no field for a failed action, so it is known only where an agent writes it into the text."""
     observation = "\n".join(contents)
-    is_error = "[error] tool reported failure" in observation or None
+    is_error: bool | None = "[error] tool reported failure" in observation or None
     if exit_code := _EXIT_CODE.match(observation):
         is_error = exit_code[1] != "0"
     return {"observation": observation or None, "is_error": is_error}

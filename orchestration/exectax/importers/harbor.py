@@ -119,7 +119,7 @@ def _transcript(folder: Path, trial: _Trial) -> Transcript:
     transcript.end(
         _end_reason(error) if error else "finished",
         _reward(transcript, trial.rewards or {}),
-        detail=error and f"{error.exception_type}: {error.exception_message}",
+        detail=f"{error.exception_type}: {error.exception_message}" if error else None,
         duration_ms=trial.agent_execution.duration_ms,
         stated_cost_usd=None if None in costs else sum(filter(None, costs)),
         **closing,

@@ -121,7 +121,7 @@ def _transcript(trace: dict[str, Span]) -> Transcript:
         "unknown" if root is None else "agent_crashed" if root.error else "finished",
         None,
         is_graded=False,
-        detail=root and root.error,
+        detail=root.error if root else None,
         duration_ms=root and between_ms(root.started_at, root.ended_at),
         answer=_last_said(calls[-1], "assistant") if calls else None,
     )

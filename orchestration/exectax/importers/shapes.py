@@ -14,8 +14,15 @@ class Shape(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _null_means_absent(cls, fields: Any) -> Any:
-        return {name: each for name, each in fields.items() if each is not None} if isinstance(fields, dict) else fields
+    def _tidied(cls, fields: Any) -> Any:
+        """Null means absent, and an id or a code that was saved as 2.0 is 2."""
+        if not isinstance(fields, dict):
+            return fields
+        return {
+            name: int(each) if isinstance(each, float) and each.is_integer() else each
+            for name, each in fields.items()
+            if each is not None
+        }
 
 
 def as_text(content: Any) -> str:

@@ -28,7 +28,8 @@ def record_tool_call(
 
 
 def reference_of(actions: Sequence[tuple[str, Any]]) -> list[ReferenceStep]:
-    return [ReferenceStep(action=name, arguments=canonical(each)) for name, each in actions if name != HAND_OFF]
+    """Some tasks also list look-ups and sums. An agent is free to do those another way, so they are left out."""
+    return [ReferenceStep(action=name, arguments=canonical(each)) for name, each in actions if not _READS.match(name)]
 
 
 def is_handed_off(transcript: Transcript) -> bool:

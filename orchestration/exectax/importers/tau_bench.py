@@ -31,7 +31,7 @@ class _Message(Shape):
 
 class _Action(Shape):
     name: str
-    kwargs: dict[str, Any] = {}
+    arguments: dict[str, Any] = Field({}, validation_alias="kwargs")
 
 
 class _Task(Shape):
@@ -77,7 +77,7 @@ def read(path: Path, document: Any) -> Source:
 def _transcript(episode_id: str, agent: Agent, suite: str, episode: _Episode) -> Transcript:
     task, actions = task_of(suite, episode.task_id), []
     if given := episode.info.task:
-        actions = [(action.name, action.kwargs) for action in given.actions]
+        actions = [(action.name, action.arguments) for action in given.actions]
         task.goal, task.identity = given.instruction, digest(given.instruction)
         task.reference = tau.reference_of(actions)
     transcript = Transcript(episode_id, agent, task, episode.trial + 1)
