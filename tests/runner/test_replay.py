@@ -1,13 +1,23 @@
 import pytest
 
 from exectax.errors import InputError
-from exectax.runner.replay import replay_episode
+from exectax.home import Home
+from exectax.runner.replay import replay_episodes
 from tests.support.bench import in_turn, lookups, run, write_benchmark
+from tests.support.browser_solver import careful
 from tests.support.cli import exectax
+from tests.support.policies import run_policies
 from tests.support.provider import ScriptedProvider, call, fail, say
+from tests.support.tool_solver import solve_carefully
 
 LOOK, RIGHT = call("status", order="1"), call("finish", answer="open")
 TEAM = [call("delegate", worker=1, subtask="Look."), LOOK, RIGHT, RIGHT]
+
+
+def assert_all_replay(ran):
+    replays = replay_episodes(ran.home, ran.values("episode", "episode_id"))
+    assert [replay.divergence for replay in replays if replay.divergence] == []
+    assert [replay.replayed.is_success for replay in replays] == [replay.stored.is_success for replay in replays] != []
 
 
 @pytest.mark.parametrize(
@@ -23,9 +33,24 @@ def test_an_episode_replays_to_the_same_steps_and_grade_with_the_provider_gone(t
     with ScriptedProvider(in_turn(*replies)) as provider:
         ran = run(write_benchmark(tmp_path, provider, [arm], lookups(3), conditions=["clean", "flaky", "deceptive"]))
 
-    for result in ran.lines("result"):
-        replay = replay_episode(ran.home, result.episode_id)
-        assert (replay.divergence, replay.replayed.is_success) == (None, result.is_success)
+    assert_all_replay(ran)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("suite", "policy", "conditions"),
+    [
+        ({"suite": "tools"}, solve_carefully, ["clean"]),
+        ({"suite": "tools", "sample": 17}, solve_carefully, ["flaky", "drift", "deceptive", "reworded", "garbled"]),
+        ({"suite": "web", "sample": 4}, careful, ["clean", "flaky", "deceptive", "cluttered"]),
+        ({"suite": "quickstart"}, careful, ["clean"]),
+    ],
+)
+def test_bundled_episodes_replay(tmp_path, suite, policy, conditions):
+    ran = run_policies(Home(tmp_path / "home"), "bundled", {"a": policy}, suites=[suite], conditions=conditions)
+
+    assert all(ran.values("result", "is_success"))
+    assert_all_replay(ran)
 
 
 def test_the_first_divergence_is_reported(tmp_path):
@@ -39,4 +64,4 @@ def test_the_first_divergence_is_reported(tmp_path):
     assert replay.returncode == 1
     assert "First divergence at step 2: observation" in replay.stdout
     with pytest.raises(InputError, match="No episode"):
-        replay_episode(ran.home, "nothing")
+        replay_episodes(ran.home, ["nothing"])

@@ -13,9 +13,9 @@ def replay(
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
     """Run a stored episode's replies again, with no model call. Its tools and pages are really used."""
-    from exectax.runner.replay import replay_episode
+    from exectax.runner.replay import replay_episodes
 
-    outcome = replay_episode(open_home(home), episode)
+    (outcome,) = replay_episodes(open_home(home), [episode])
     result = outcome.replayed
     grade = {True: "success", False: "failure", None: "no grade"}[result.is_success]
     say(f"Replayed: {grade} ({': '.join(filter(None, (result.end_reason, result.detail)))}).")

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -59,8 +59,17 @@ class _StoredReplies:
         return Exchange(reply.body, reply.http_status)
 
 
-def replay_episode(home: Home, episode_id: str) -> Replay:
+def replay_episodes(home: Home, episode_ids: Iterable[str]) -> list[Replay]:
     """Tools and pages are really called, so what an episode did to a live system, it does again."""
+
+    async def in_one_browser() -> list[Replay]:
+        async with Environments() as environments:
+            return [await _replay(home, episode_id, environments) for episode_id in episode_ids]
+
+    return asyncio.run(in_one_browser())
+
+
+async def _replay(home: Home, episode_id: str, environments: Environments) -> Replay:
     episode, lines = read_episode(home.raw, episode_id)
     stored = next((line for line in lines if isinstance(line, records.Result) and line.status == "scored"), None)
     seed, arm, suite = _stored_specs(home.raw / episode.run_id, episode)
@@ -85,12 +94,7 @@ def replay_episode(home: Home, episode_id: str) -> Replay:
             f"Episode {episode_id} can't be replayed: its agent used its own browser, so no step is stored."
         )
     scene = scene_of(seed, suite, task, episode.condition, episode.trial, journal)
-
-    async def run() -> records.Result:
-        async with Environments() as environments:
-            return await run_episode(scene, environments.open(scene), agent, journal, arm.model, judge)
-
-    replayed = asyncio.run(run())
+    replayed = await run_episode(scene, environments.open(scene), agent, journal, arm.model, judge)
     again = [line for line in written if isinstance(line, records.Step)]
     return Replay(len(steps) - 1, stored, replayed, next(_divergences(steps, again, stored, replayed), None))
 

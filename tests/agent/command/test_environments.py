@@ -2,7 +2,7 @@ import pytest
 
 from exectax.errors import InputError
 from exectax.runner.preflight import preflight
-from exectax.runner.replay import replay_episode
+from exectax.runner.replay import replay_episodes
 from exectax.specs.loading import load_benchmark
 from tests.support.bench import lookups, run
 from tests.support.own_agent import RING, notes, write_agent, write_browser_agent
@@ -25,14 +25,14 @@ def test_tool_calls_are_validated_logged_as_steps_graded_and_replayed(tmp_path, 
     steps = [(step.action, step.is_error, step.changes) for step in ran.lines("step")[1:]]
     assert steps == [("status", True, []), ("close", False, ["orders.1"]), ("finish", False, [])]
     assert (ran.result.is_success, ran.result.confidence) == (True, 0.7)
-    assert replay_episode(ran.home, ran.result.episode_id).divergence is None
+    assert replay_episodes(ran.home, [ran.result.episode_id])[0].divergence is None
 
 
 def test_the_step_limit_ends_the_program(tmp_path, provider):
     ran = run(write_agent(tmp_path, provider, "while True: tool('busy')", suite={"max_steps": 3}))
 
     assert (ran.result.end_reason, len(ran.lines("step"))) == ("step_limit", 1 + 3)
-    assert replay_episode(ran.home, ran.result.episode_id).divergence is None
+    assert replay_episodes(ran.home, [ran.result.episode_id])[0].divergence is None
 
 
 def test_an_escalation_ends_the_episode(tmp_path, provider):
@@ -65,7 +65,7 @@ def test_a_site_is_served_and_graded_and_the_unseen_steps_stay_unknown(tmp_path,
     assert ran.values("result", "is_success") == [True, True]
     assert (ran.lines("step"), ran.values("request", "step")) == ([], [None, None])
     with pytest.raises(InputError, match="its own browser"):
-        replay_episode(ran.home, ran.lines("result")[0].episode_id)
+        replay_episodes(ran.home, ran.values("result", "episode_id"))
 
 
 def test_a_claim_that_the_site_does_not_bear_out_fails(tmp_path, provider):
