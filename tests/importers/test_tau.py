@@ -13,7 +13,8 @@ def test_tau_bench_matches_results_by_position_and_invents_nothing(home):
     assert stored(home, "reply", "outcome") == ["unjudged"] * 3 + ["unknown_action"]
     assert set(stored(home, "reply", "input_tokens", "latency_ms", "stated_cost_usd")) == {(None, None, None)}
     assert stored(home, "episode", "suite", "task_id", "trial")[1] == ("tau-bench-retail", "0", 2)
-    assert [step.action for step in stored(home, "task", "reference")[0]] == ["cancel_pending_order"]
+    (needed,) = stored(home, "task", "reference")[0]
+    assert (needed.action, needed.arguments) == ("cancel_pending_order", '{"order_id":"W1","reason":"mistake"}')
     assert stored(home, "result", "status", "end_reason", "is_success", "answer") == [
         ("scored", "finished", True, "W1 is cancelled."),
         ("scored", "step_limit", False, None),

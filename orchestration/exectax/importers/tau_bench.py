@@ -31,7 +31,7 @@ class _Message(Shape):
 
 class _Action(Shape):
     name: str
-    arguments: dict[str, Any] = Field({}, validation_alias="kwargs")
+    arguments: dict[str, Any] = Field({}, validation_alias=AliasPath("kwargs"))
 
 
 class _Task(Shape):
