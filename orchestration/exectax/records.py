@@ -228,7 +228,10 @@ class Request(Event):
     parent: int | None = None
     kept: int = 0
     added: list[Message] = []
-    """In a message with `observation: [n, i]`, the observation of step n belongs at index i of the content."""
+    """In a message with `observation: [n, i]`, the observation of step n belongs at index i of the content.
+
+    A message with `answers_call: [name, arguments]` follows an assistant's that holds only that tool call.
+    """
     waited_ms: float = 0
     """Back-off and rate-limit waiting before this request."""
 

@@ -29,7 +29,7 @@ class PromptRecorder:
         shared = [(_shared_length(rest, earlier), call) for call, earlier in self._latest.values()]
         request.kept, parent = max(shared, default=(0, 0))
         request.parent = parent if request.kept else None
-        request.added = [self._with_pointer(message) for message in rest[request.kept :]]
+        request.added = _folded([self._with_pointer(message) for message in rest[request.kept :]])
         self._latest[f"{request.agent}/{request.purpose}"] = (request.call, rest)
         return Preamble(preamble=request.preamble, messages=system, params=params)
 
@@ -41,6 +41,29 @@ class PromptRecorder:
                 before, _, after = content.partition(observation)
                 return message | {"content": before + after, "observation": [step, len(before)]}
         return message
+
+
+def _folded(messages: list[Message]) -> list[Message]:
+    """A lone tool call goes into the message that answers it, if it can be rebuilt exactly from there."""
+    folded: list[Message] = []
+    for message in messages:
+        match folded[-1:], message:
+            case [{"tool_calls": [{"function": {"name": name, "arguments": arguments}}]} as call], {"tool_call_id": _}:
+                answer = message | {"answers_call": [name, arguments]}
+                folded[-1:] = [answer] if _unfolded(answer) == [call, message] else [call, message]
+            case _:
+                folded.append(message)
+    return folded
+
+
+def _unfolded(message: Message) -> list[Message]:
+    answer = dict(message)
+    match answer:
+        case {"answers_call": [name, arguments], "tool_call_id": call_id}:
+            del answer["answers_call"]
+            call = {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
+            return [{"role": "assistant", "content": None, "tool_calls": [call]}, answer]
+    return [answer]
 
 
 def _shared_length(first: list[Message], second: list[Message]) -> int:
@@ -59,7 +82,7 @@ def rebuild_prompts(records: Iterable[Record]) -> dict[int, list[Message]]:
         elif isinstance(record, Step):
             observations[record.step] = record.observation or ""
         elif isinstance(record, Request):
-            added = [dict(message) for message in record.added]
+            added = [message for stored in record.added for message in _unfolded(stored)]
             for message in added:
                 if "observation" in message:
                     step, index = message.pop("observation")
