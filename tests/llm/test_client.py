@@ -2,11 +2,13 @@ import asyncio
 import copy
 import gzip
 import threading
+import time
 from datetime import timedelta
 from email.utils import format_datetime
 
 import pytest
 
+from exectax.llm import translation
 from exectax.llm.client import Client
 from exectax.llm.reading import read
 from exectax.llm.transport import MAX_REPLY_BYTES
@@ -140,3 +142,21 @@ async def test_many_calls_are_in_flight_at_once_and_each_gets_its_own_reply(at_o
         async with Client(Endpoint(model="openai/new", api_base=provider.url)) as client:
             exchanges = await asyncio.gather(*(client.send(HELLO, {}, str(number)) for number in range(at_once)))
     assert [read(exchange).text for exchange in exchanges] == [str(number) for number in range(at_once)]
+
+
+async def test_requests_are_written_one_at_a_time_across_arms(monkeypatch):
+    is_writing, overlaps, write_request = threading.Lock(), [], translation.write_request
+
+    def slowly(*arguments):
+        overlaps.append(is_writing.locked())
+        with is_writing:
+            time.sleep(0.05)
+            return write_request(*arguments)
+
+    with ScriptedProvider(lambda request: say("hi")) as provider:
+        endpoint = Endpoint(model="openai/new", api_base=provider.url)
+        async with Client(endpoint) as first, Client(endpoint) as second:
+            monkeypatch.setattr(translation, "write_request", slowly)
+            await asyncio.gather(*(client.send(HELLO, {}, "call") for client in (first, second) * 2))
+
+    assert overlaps == [False] * 4

@@ -3,9 +3,11 @@
 import asyncio
 import json
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from typing import Any, Self
 from urllib.parse import quote
+from weakref import WeakKeyDictionary
 
 import httpx
 
@@ -22,6 +24,7 @@ from exectax.specs.benchmark import Endpoint
 _KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
 # Anything shorter is a placeholder such as "none", and hiding it would garble replies.
 _MIN_KEY_CHARS = 8
+_writing: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
 
 
 class Client:
@@ -43,7 +46,8 @@ class Client:
     async def send(self, messages: Sequence[Message], params: dict[str, Any], call_id: str) -> Exchange:
         """Makes at most one request, and raises nothing but cancellation. The endpoint's settings win over `params`."""
         keys = [api_key(self.endpoint) or ""]
-        request = await asyncio.to_thread(self._write, messages, params)
+        async with self._turn_to_write():
+            request = await asyncio.to_thread(self._write, messages, params)
         if isinstance(request, Exchange):
             return _without_keys(request, keys)
         # litellm finds the keys of less common routes by itself.
@@ -56,6 +60,12 @@ class Client:
             return exchange
         arguments = litellm_arguments(self.endpoint, messages, params)
         return _without_keys(await asyncio.to_thread(translation.normalize, self._route, arguments, exchange), keys)
+
+    def _turn_to_write(self) -> AbstractAsyncContextManager[None]:
+        """Threads that write at once keep the interpreter from the loop, and its wait would be logged as latency."""
+        if self._route not in TESTED_ROUTES:  # litellm may make the whole call on that thread
+            return nullcontext()
+        return _writing.setdefault(asyncio.get_running_loop(), asyncio.Lock())
 
     def _write(self, messages: Sequence[Message], params: dict[str, Any]) -> httpx.Request | Exchange:
         try:

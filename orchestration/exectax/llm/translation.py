@@ -3,6 +3,7 @@
 The calls are synchronous because litellm's async path drops the caller's HTTP client on the way to OpenAI's Responses.
 """
 
+import gc
 import logging
 import os
 import time
@@ -49,6 +50,8 @@ def load() -> tuple[Any, Any]:
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", ".*`ReadOnly` qualifier", UserWarning)  # pydantic, on litellm's Gemini types
     litellm.client_session = session = httpx.Client(transport=httpx.MockTransport(_intercept), trust_env=False)
+    # A full collection would walk all that litellm has imported, and its pause be logged as the latency of every call.
+    gc.freeze()
     return litellm, HTTPHandler(client=session)
 
 
