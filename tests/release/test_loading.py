@@ -13,7 +13,7 @@ from exectax.rawlog import LogWriter, write_whole
 from exectax.rawlog.writing import encode
 from exectax.release import extents, loading
 from exectax.release.loading import load_raw
-from exectax.release.raw_tables import COLUMNS, RECORD_TABLES
+from exectax.release.raw_tables import RECORD_TABLES
 from exectax.release.warehouse import open_warehouse, warehouse_path
 from tests.support.logs import RunLog
 
@@ -55,7 +55,6 @@ def test_defaults_are_filled_in_and_unknowns_stay_null(home):
 
 def test_the_records_keep_to_what_the_loader_assumes():
     for column in (column for columns in RECORD_TABLES.values() for column in columns):
-        assert column.type == COLUMNS[column.name].type
         # The reader can't tell an absent field from a null one.
         assert column.field.default is None or "None" not in str(column.field.annotation)
 
@@ -162,8 +161,8 @@ DAMAGE = {
     "not UTF-8": reply_line(problem="#").replace(b"#", b"\xff"),
     "not an object": b"[1]",
     "null": b"null",
-    "unknown type": reply_line(type="replay"),
-    "newer version": reply_line(v=2),
+    "unknown type": reply_line(type="replay", latency_ms=1.5),
+    "newer version": reply_line(v=2, latency_ms=1.5),
     "no version": reply_line().replace(b'"v": 1, ', b""),
     "words for a number": reply_line(input_tokens="many"),
     "fraction for a count": reply_line(input_tokens=1.5),
@@ -172,14 +171,16 @@ DAMAGE = {
     "missing field": reply_line().replace(b'"call": 1, ', b""),
     "null for a default": reply_line(episode_attempt=None),
     "misspelt field": reply_line(input_token=5),
-    "unknown outcome": reply_line(outcome="fine"),
+    "unknown outcome": reply_line(outcome="fine", latency_ms=1.5),
     "no time zone": b'{"v":1,"type":"attempt","episode_id":"e","logged_at":"2026-01-01T00:00:00"}',
     "no such day": b'{"v":1,"type":"attempt","episode_id":"e","logged_at":"2026-02-30T00:00:00Z"}',
 }
 
 
+@pytest.mark.parametrize("spaces", [b" ", b""], ids=["spaced", "as written"])
 @pytest.mark.parametrize("line", DAMAGE.values(), ids=DAMAGE)
-def test_damage_is_reported_with_its_file_and_line(home, line):
+def test_damage_is_reported_with_its_file_and_line(home, line, spaces):
+    line = line.replace(b" ", spaces)
     sound = [
         reply_line(latency_ms=1.5),
         b'{"v":1,"type":"attempt","episode_id":"e","logged_at":"2026-01-01T00:00:00Z"}',

@@ -10,7 +10,7 @@ from exectax.home import Home
 from exectax.records import digest
 from exectax.release.corrections import load_corrections
 from exectax.release.extents import Extent, measure_logs, whole_lines
-from exectax.release.parsing import Piece, load_pieces
+from exectax.release.parsing import Piece, by_type, load_pieces
 from exectax.release.raw_tables import RECORD_TABLES, TABLES
 from exectax.release.warehouse import Connection, discard_warehouse, insert, open_warehouse
 
@@ -86,10 +86,11 @@ def _batches(home: Home, extents: list[Extent]) -> Iterator[list[Piece]]:
     try:
         for extent in extents:
             # Several pieces to a batch, since DuckDB reads each on one core.
-            for lines in whole_lines(home, extent, BATCH_BYTES // 8):
-                path = scratch / f"{len(pieces)}.jsonl"
-                size += path.write_bytes(lines)
-                pieces.append(Piece(str(path), extent.file, extent.run_id, lines.count(b"\n")))
+            for text in whole_lines(home, extent, BATCH_BYTES // 8):
+                for kind, lines in by_type(text).items():
+                    path = scratch / f"{len(pieces)}.jsonl"
+                    size += path.write_bytes(b"".join(lines))
+                    pieces.append(Piece(str(path), extent.file, extent.run_id, kind, len(lines)))
                 if size >= BATCH_BYTES:
                     yield pieces
                     pieces, size = [], 0

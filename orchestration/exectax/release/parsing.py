@@ -1,8 +1,11 @@
 """Parses pieces of raw logs with DuckDB's JSON reader, as strictly as the records themselves would."""
 
 import json
-from collections import deque
+from collections import defaultdict, deque
+from contextlib import suppress
 from dataclasses import dataclass
+from io import BytesIO
+from typing import get_args
 
 import duckdb
 from pydantic import TypeAdapter
@@ -11,46 +14,63 @@ from exectax.errors import StorageError
 from exectax.home import Home
 from exectax.rawlog import read_file
 from exectax.records import FORMAT_VERSION, Record
-from exectax.release.raw_tables import COLUMNS, RECORD_TABLES
-from exectax.release.warehouse import Connection, identifier, insert, literal, scalar
+from exectax.release.raw_tables import RECORD_TABLES, Column
+from exectax.release.warehouse import Connection, identifier, insert, literal
 
 _RECORD: TypeAdapter[Record] = TypeAdapter(Record)
 _READER = "format = 'newline_delimited', hive_partitioning = false, maximum_object_size = 67108864"
-_PARSED_TYPES = {"type": "varchar", "run_id": "varchar"} | {
-    name: "varchar" if column.type == "timestamp" else column.type for name, column in COLUMNS.items()
-}
-_VOCABULARIES = ["v", "type", *(name for name, column in COLUMNS.items() if column.is_vocabulary)]
-_ODD_VALUE = " or ".join(
-    [f"not isfinite({identifier(name)})" for name, column in COLUMNS.items() if column.type == "double"]
-    + [
-        rf"not regexp_full_match({identifier(name)}, '\d{{4}}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)')"
-        for name, column in COLUMNS.items()
-        if column.type == "timestamp"
-    ]
-)
+_TIME = r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)"
+_TYPES = [record.model_fields["type"].default for record in get_args(get_args(Record)[0])]
+# As our writer opens a line, four letters of its type stand at a fixed place.
+_OPENING = b'{"v":%d,"type":"' % FORMAT_VERSION
+_TYPE_BY_OPENING = {_OPENING + f'{name}"'.encode()[:4]: name for name in _TYPES}
 
 
 @dataclass(frozen=True)
 class Piece:
-    """Whole lines of one log, copied to a scratch file."""
+    """Whole lines of one log and one type, copied to a scratch file."""
 
     filename: str
     file: str
     folder: str
+    type: str
     lines: int
 
 
+def by_type(text: bytes) -> dict[str, list[bytes]]:
+    """DuckDB pays for every column on every line, so each type is parsed apart. Damaged lines may get the type ""."""
+    lines: dict[str, list[bytes]] = defaultdict(list)
+    width = len(_OPENING) + 4
+    for line in BytesIO(text):
+        lines[_TYPE_BY_OPENING.get(line[:width]) or _stated_type(line)].append(line)
+    return lines
+
+
+def _stated_type(line: bytes) -> str:
+    with suppress(ValueError, TypeError, KeyError):
+        fields = json.loads(line)
+        if fields["v"] == FORMAT_VERSION and fields["type"] in _TYPES:
+            return str(fields["type"])
+    return ""
+
+
 def load_pieces(connection: Connection, home: Home, pieces: list[Piece]) -> None:
+    connection.execute("create or replace temp table piece (filename varchar, file varchar, folder varchar)")
+    insert(connection, "piece", map(vars, pieces))
+    for kind in dict.fromkeys(piece.type for piece in pieces):
+        _load_type(connection, home, kind, [piece for piece in pieces if piece.type == kind])
+
+
+def _load_type(connection: Connection, home: Home, kind: str, pieces: list[Piece]) -> None:
+    columns = RECORD_TABLES.get(kind, [])
     try:
-        _parse(connection, pieces)
-        if not _looks_sound(connection, pieces):
+        _parse(connection, columns, pieces)
+        if not (kind and _looks_sound(connection, kind, columns, pieces)):
             _report_damage(home, pieces)
         _refuse_misplaced_runs(connection, home)
-        for table, columns in RECORD_TABLES.items():
+        if columns:
             values = ", ".join(column.value for column in columns)
-            connection.execute(
-                f"insert into raw.{table} select folder, {values}, file from line where type = '{table}'"
-            )
+            connection.execute(f"insert into raw.{kind} select folder, {values}, file from line")
     except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
         _report_damage(home, pieces)
         reason = str(error).splitlines()[0]
@@ -63,28 +83,35 @@ def _source(pieces: list[Piece]) -> str:
     return f"[{', '.join(literal(piece.filename) for piece in pieces)}], {_READER}"
 
 
-def _parse(connection: Connection, pieces: list[Piece]) -> None:
-    connection.execute("create or replace temp table piece (filename varchar, file varchar, folder varchar)")
-    insert(connection, "piece", map(vars, pieces))
+def _parse(connection: Connection, columns: list[Column], pieces: list[Piece]) -> None:
+    types = {"type": "varchar", "run_id": "varchar"}
+    types |= {column.name: "varchar" if column.type == "timestamp" else column.type for column in columns}
     connection.execute(f"""
         create or replace temp table line as
         select * exclude (filename)
-        from read_json({_source(pieces)}, columns = {_PARSED_TYPES}, filename = true)
+        from read_json({_source(pieces)}, columns = {types}, filename = true)
         inner join piece using (filename)
     """)
 
 
-def _looks_sound(connection: Connection, pieces: list[Piece]) -> bool:
+def _looks_sound(connection: Connection, kind: str, columns: list[Column], pieces: list[Piece]) -> bool:
     """DuckDB skips blank lines and coerces values. Validating every line is slow, so one of each shape stands in."""
-    if scalar(connection, "select count(*) from line") != sum(piece.lines for piece in pieces):
+    is_odd = " or ".join([f"type != '{kind}'", *filter(None, map(_is_odd, columns))])
+    counts = connection.execute(f"select count(*), count(*) filter ({is_odd}) from line").fetchone()
+    if counts != (sum(piece.lines for piece in pieces), 0):
         return False
-    if scalar(connection, f"select count(*) from line where {_ODD_VALUE}"):
-        return False
-    samples = connection.execute(f"""
-        select any_value(json) from read_json_objects({_source(pieces)})
-        group by json_structure(json), json_extract(json, {_VOCABULARIES})
-    """)
-    return all(_is_record(line) for (line,) in samples.fetchall())
+    shapes = f"select any_value(json) from read_json_objects({_source(pieces)}) group by json_structure(json)"
+    return all(_is_record(line) for (line,) in connection.execute(shapes).fetchall())
+
+
+def _is_odd(column: Column) -> str | None:
+    """SQL for the faults of a value that don't show in its line's shape."""
+    name = identifier(column.name)
+    if column.vocabulary:
+        return f"{name} not in ({', '.join(map(literal, column.vocabulary))})"
+    return {"double": f"not isfinite({name})", "timestamp": f"not regexp_full_match({name}, '{_TIME}')"}.get(
+        column.type
+    )
 
 
 def _is_record(line: str) -> bool:

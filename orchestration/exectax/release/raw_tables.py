@@ -27,8 +27,9 @@ class Column:
         return _sql_type(self.field.annotation)
 
     @property
-    def is_vocabulary(self) -> bool:
-        return get_origin(_first_choice(self.field.annotation)) is Literal
+    def vocabulary(self) -> list[str]:
+        """The values that it may take, if they are a closed set."""
+        return _literals(self.field.annotation)
 
     @property
     def value(self) -> str:
@@ -41,6 +42,12 @@ class Column:
         if self.field.is_required() or self.field.default is None:
             return name
         return f"coalesce({name}, (select from_json({literal(json.dumps(self.field.default))}, '\"{self.type}\"')))"
+
+
+def _literals(annotation: Any) -> list[str]:
+    if get_origin(annotation) in (Union, UnionType):
+        return [value for choice in get_args(annotation) for value in _literals(choice)]
+    return list(get_args(annotation)) if get_origin(annotation) is Literal else []
 
 
 def _first_choice(annotation: Any) -> Any:
@@ -67,8 +74,6 @@ RECORD_TABLES: dict[str, list[Column]] = {
     for record in get_args(get_args(Record)[0])
     if record not in (Preamble, Suite)
 }
-COLUMNS = {column.name: column for columns in RECORD_TABLES.values() for column in columns}
-"""A field's name has one type, whichever record holds it."""
 
 TABLES = {
     name: ", ".join(["run_id varchar", *(f"{identifier(c.name)} {c.type}" for c in columns), "file varchar"])

@@ -73,7 +73,9 @@ class _Validator:
         parameters = self.parameters.of(suite)
         batched = [e for e in suite.expectations if rows > BATCH_ROWS and _ROW_BY_ROW.match(e.expectation_type)]
         whole = [e for e in suite.expectations if e not in batched]
-        yield from self._run(table, whole, parameters, range(rows))
+        # One at a time on a large table, so that only one's columns are in memory.
+        for group in [[each] for each in whole] if rows > BATCH_ROWS else [whole]:
+            yield from self._run(table, group, parameters, range(rows))
         for start in range(0, rows, BATCH_ROWS):
             if failures := self._run(table, batched, parameters, range(start, start + BATCH_ROWS)):
                 yield from failures
