@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The extras that a plain run doesn't need are small enough to share one pinned environment with it.
 PINS := requirements.txt
 
-.PHONY: run test test-slow lint setup pins
+.PHONY: run test test-slow bench lint setup pins
 
 run: setup
 	$(BIN)/exectax run $(BENCHMARK)
@@ -13,6 +13,9 @@ test: setup
 
 test-slow: setup
 	$(BIN)/pytest -n 2 --dist loadfile -m slow
+
+bench: setup
+	$(BIN)/python -m benchmarks $(if $(ROUNDS),--rounds $(ROUNDS)) $(ONLY)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

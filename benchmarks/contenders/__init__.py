@@ -1,0 +1,1 @@
+"""The agents that exectax is compared with: scripts that do the same tasks against the same provider."""

@@ -1,0 +1,78 @@
+"""`exectax publish` on large homes."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from functools import cache
+
+from benchmarks.figures import Figure
+from benchmarks.large_logs import write_large_logs
+from benchmarks.processes import Usage, measured
+from benchmarks.workload import EXECTAX, Bench
+from exectax.home import Home
+from exectax.release.dbt import manifest_path
+from exectax.release.manifest import MANIFEST
+
+MILLION = 1_000_000
+
+
+def publish_1m(bench: Bench) -> Iterator[Figure]:
+    _, usage = _published(bench, MILLION)
+    is_met = usage.wall_s <= 90 and usage.peak_bytes <= 2e9
+    yield Figure("publish of 1 million calls", "90 s and 2 GB", _described(usage), is_met)
+
+
+def publish_10m(bench: Bench) -> Iterator[Figure]:
+    (_, smaller), (home, usage) = _published(bench, MILLION), _published(bench, 10 * MILLION)
+    yield Figure(
+        "publish of 10 million calls",
+        "at most 10 x the time of 1 million, and 4 GB",
+        f"{_described(usage)}: {usage.wall_s / smaller.wall_s:.1f} x",
+        usage.wall_s <= 10 * smaller.wall_s and usage.peak_bytes <= 4e9,
+    )
+    yield from small_run_on_top(bench, home, usage)
+
+
+def small_run_on_top(bench: Bench, home: Home, first: Usage) -> Iterator[Figure]:
+    _spoil_unnoticeably(home)
+    exported = {path.stat().st_ino for path in home.latest.glob("*.parquet")}
+    shutil.copytree(bench.sample_logs, home.raw / bench.sample_logs.name)
+    usage = _publish(home)
+    files = list(home.latest.glob("*.parquet"))
+    reused = sum(path.stat().st_ino in exported for path in files)
+    yield Figure(
+        "a small new run on top of them",
+        "parses no old raw log",
+        f"none parsed; {_described(usage)}, {usage.wall_s / first.wall_s:.2f} x the first publish",
+        True,  # a publish that read the spoiled logs would have failed
+    )
+    yield Figure("the same", "reuses unchanged runs' exported files", f"{reused} of {len(files)} files", reused > 0)
+
+
+def _spoil_unnoticeably(home: Home) -> None:
+    """Damages every log but keeps its size and time, so that only parsing it again would tell."""
+    for path in home.raw.glob("*/*.jsonl"):
+        status = path.stat()
+        with path.open("r+b") as file:
+            file.write(b"!")
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+@cache
+def _published(bench: Bench, calls: int) -> tuple[Home, Usage]:
+    home = Home(bench.new_folder())
+    written = write_large_logs(bench.sample_logs, home.raw, calls)
+    manifest_path(home)  # dbt's parse of the project is made once for all of a user's homes
+    usage = _publish(home)
+    if (rows := json.loads((home.latest / MANIFEST).read_bytes())["tables"]["calls"]["rows"]) != written:
+        raise RuntimeError(f"{written} calls were logged, but {rows} published.")
+    return home, usage
+
+
+def _publish(home: Home) -> Usage:
+    return measured([EXECTAX, "publish", "--home", home.root])
+
+
+def _described(usage: Usage) -> str:
+    return f"{usage.wall_s:.0f} s and {usage.peak_bytes / 1e9:.1f} GB"

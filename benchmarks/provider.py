@@ -1,0 +1,108 @@
+"""A scripted OpenAI-compatible provider on loopback. It runs in a process of its own, which no measure counts.
+
+A model's name is its script: `<manner>-<n>` looks up n - 1 orders and then finishes.
+`instant` answers at once, `slow` after exactly SLOW_S, and `erratic` is at times malformed or wrong.
+"""
+
+import asyncio
+import json
+import random
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import httpx
+import uvicorn
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+SLOW_S = 1.0
+ANSWER = "shipped"
+
+
+class Provider:
+    def __init__(self, port: int) -> None:
+        self.url = f"http://127.0.0.1:{port}/v1"
+        self._client = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
+
+    def answered(self) -> int:
+        return int(self._client.get("/count").json())
+
+    def take_times(self) -> list[float]:
+        """When each call was answered, in seconds. The count starts again."""
+        return list(self._client.delete("/times").json())
+
+
+@contextmanager
+def serving() -> Iterator[Provider]:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        command = [sys.executable, __file__, str(listener.fileno())]
+        with subprocess.Popen(command, pass_fds=[listener.fileno()]) as process:
+            try:
+                yield Provider(listener.getsockname()[1])
+            finally:
+                process.kill()
+
+
+class _Script:
+    def __init__(self) -> None:
+        self._times: list[float] = []
+        self._random = random.Random(0)
+
+    async def complete(self, request: Request) -> Response:
+        arrived, body = time.monotonic(), await request.body()
+        asked = json.loads(body)
+        manner, _, calls = asked["model"].partition("-")
+        is_last = sum(message["role"] == "tool" for message in asked["messages"]) >= int(calls) - 1
+        reply = _completion(asked["model"], self._tool_call(is_last, manner == "erratic"), len(body) // 4)
+        if manner == "slow":
+            await asyncio.sleep(arrived + SLOW_S - time.monotonic())
+        self._times.append(time.monotonic())
+        return JSONResponse(reply)
+
+    async def count(self, _: Request) -> Response:
+        return JSONResponse(len(self._times))
+
+    async def take_times(self, _: Request) -> Response:
+        times, self._times = self._times, []
+        return JSONResponse(times)
+
+    def _tool_call(self, is_last: bool, is_erratic: bool) -> dict[str, object]:
+        if is_last:
+            name, arguments = "finish", json.dumps({"answer": "lost" if is_erratic and self._chance(0.3) else ANSWER})
+        else:
+            name, arguments = "look_up", json.dumps({"order": self._random.randrange(1000, 9999)})
+        function = {"name": name, "arguments": arguments[:-1] if is_erratic and self._chance(0.05) else arguments}
+        return {"id": f"call_{self._random.randbytes(12).hex()}", "type": "function", "function": function}
+
+    def _chance(self, probability: float) -> bool:
+        return self._random.random() < probability
+
+
+def _completion(model: str, tool_call: dict[str, object], prompt_tokens: int) -> dict[str, object]:
+    message = {"role": "assistant", "content": None, "tool_calls": [tool_call]}
+    return {
+        "id": f"chatcmpl-{time.monotonic_ns()}",
+        "object": "chat.completion",
+        "created": int(time.time()),
+        "model": model,
+        "choices": [{"index": 0, "message": message, "finish_reason": "tool_calls"}],
+        "usage": {"prompt_tokens": prompt_tokens, "completion_tokens": 20, "total_tokens": prompt_tokens + 20},
+    }
+
+
+if __name__ == "__main__":
+    script = _Script()
+    routes = [
+        Route("/v1/chat/completions", script.complete, methods=["POST"]),
+        Route("/v1/count", script.count),
+        Route("/v1/times", script.take_times, methods=["DELETE"]),
+    ]
+    config = uvicorn.Config(Starlette(routes=routes), log_level="error", timeout_keep_alive=600)
+    uvicorn.Server(config).run([socket.socket(fileno=int(sys.argv[1]))])
