@@ -40,9 +40,16 @@ def test_a_budgeted_arm_that_reports_no_usage_is_stopped(tmp_path):
 def test_preflight_names_every_problem_before_any_call(tmp_path, monkeypatch):
     monkeypatch.delenv("MY_KEY", raising=False)
     with ScriptedProvider(WASTE_THEN_FINISH) as provider:
-        path = write_benchmark(tmp_path, provider, [{"api_key_env": "MY_KEY"}], budget_usd=1, conditions=["cluttered"])
+        path = write_benchmark(
+            tmp_path,
+            provider,
+            [{"api_key_env": "MY_KEY"}],
+            budget_usd=1,
+            conditions=["cluttered"],
+            publish_to="NO_SUCH_URL",
+        )
 
-    with pytest.raises(InputError, match=r"(?s)MY_KEY.*no known price.*cluttered applies to none"):
+    with pytest.raises(InputError, match=r"(?s)MY_KEY.*no known price.*NO_SUCH_URL.*cluttered applies to none"):
         preflight(load_benchmark(path))
 
 

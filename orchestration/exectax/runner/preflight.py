@@ -64,6 +64,8 @@ def _problems(benchmark: LoadedBenchmark) -> Iterator[str]:
             yield f"none of the conditions applies to arm {arm.name}. Add clean."
     if spec.judge:
         yield from _endpoint_problems("the judge", spec.judge, spec.budget_usd)
+    if spec.publish_to and not os.environ.get(spec.publish_to):
+        yield f"publish_to needs a PostgreSQL URL in {spec.publish_to}. Set it in the environment or in .env."
     for condition in spec.conditions:
         if not any(applies(condition, task, arm) for arm in spec.arms for task in tasks):
             yield f"the condition {condition} applies to none of the tasks. Remove it."
