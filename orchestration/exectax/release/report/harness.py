@@ -1,11 +1,11 @@
 """What guards and teams add, and what a failure leaves behind."""
 
-from exectax.release.report.formats import more_dollars, number, percent, points
+from exectax.release.report.formats import Format, more_dollars, number, percent, points
 from exectax.release.report.parts import Markers, Section, arms_in, price_notes, tables
 from exectax.release.report.runs import Run
 
 _HAS_BASELINE = "condition = 'clean' and baseline_arm is not null"
-_CHANGES = {
+_CHANGES: dict[str, tuple[str, Format]] = {
     "Against": ("baseline_arm", str),
     "Success": ("success_rate_change", points),
     "Cost per task": ("cost_per_task_change_usd", more_dollars),

@@ -1,6 +1,6 @@
 """What a section is made of."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from markupsafe import Markup
@@ -59,7 +59,7 @@ class Section:
     notes: list[str] = field(default_factory=list)
 
 
-def tables(suites: dict[str, list[Row]], columns: dict[str, tuple[str, Format]]) -> list[Table]:
+def tables(suites: dict[str, list[Row]], columns: Mapping[str, tuple[str, Format]]) -> list[Table]:
     """One for each suite. A column is its heading, then its field and format."""
     return [
         Table(

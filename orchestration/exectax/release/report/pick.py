@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from markupsafe import Markup, escape
 
-from exectax.release.report.formats import METRICS, Row, counted, figure, interval, listed, percent, short
+from exectax.release.report.formats import METRICS, Format, Row, counted, figure, interval, listed, percent, short
 from exectax.release.report.runs import Run
 
-NEEDS = {
+NEEDS: dict[str, tuple[str, Format]] = {
     "min_success_rate": ("success rate", lambda need: f"a success rate of at least {100 * need:g}%"),
     "max_p95_latency_s": ("p95 time", lambda need: f"a p95 time of at most {need:g} s"),
     "max_silent_failure_rate": ("silent failures", lambda need: f"at most {100 * need:g}% silent failures"),
