@@ -35,7 +35,8 @@ def write_verdicts(home):
         play(log, "one", 25)
         play(log, "other", 24)
     with _long_ago(home, "cheaper") as log:
-        play(log, "dear", 25, fields=dear)
+        play(log, "dear", 26, fields=dear)
+        play(log, "nearly", 25, fields=dear)
         play(log, "thrifty", 24, fields=PRICE | {"price_source": "illustrative"})
     with _long_ago(home, "unpriced") as log:
         play(log, "priced", 24)
@@ -43,6 +44,9 @@ def write_verdicts(home):
     with _long_ago(home, "few") as log:
         play(log, "one", 3, tasks=3)
         play(log, "other", 0, tasks=3, fields={})
+    with _long_ago(home, "hopeless") as log:
+        play(log, "one", 0, tasks=5)
+        play(log, "other", 0, tasks=5)
     with _long_ago(home, "needs", min_success_rate=0.9) as log:
         play(log, "weak", 15)
     with _long_ago(home, "barely", min_success_rate=0.8) as log:

@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass, replace
 import altair as alt
 from markupsafe import Markup
 
-from exectax.release.report.drawing import draw
+from exectax.release.report.drawing import WIDTH, draw
 from exectax.release.report.formats import Row, plain, short
 from exectax.release.report.parts import Markers
 
@@ -58,7 +58,7 @@ def stacked_bars(bars: list[Bar], markers: Markers, longest: float) -> Markup:
     layers = alt.layer(
         _chart(parts).mark_rect().encode(x, y, _COLOUR, x2="right:Q", y2="bottom:Q", description="tip:N"),
         label.mark_point(x=5, size=70, aria=False).encode(_COLOUR, _SHAPE),
-        label.mark_text(x=15, align="left", aria=True).encode(text="arm:N"),
+        label.mark_text(x=15, align="left", limit=WIDTH - 80, aria=True).encode(text="arm:N"),
         label.mark_text(x="width", align="right", fontWeight="bold", aria=True).encode(text="total:N"),
     )
     return draw(layers, len(bars) * _BAR_ROW - 6)
@@ -97,7 +97,7 @@ def frontier(points: list[Point], best: list[Point], markers: Markers) -> Markup
         _chart(_values(best, markers)).mark_line(color="var(--muted)", strokeDash=[4, 3], strokeWidth=1).encode(x, y),
         base.mark_rule(opacity=0.5).encode(y="low:Q", y2="high:Q"),
         base.mark_point(size=90).encode(y, _SHAPE, description="tip:N"),
-        names.mark_text(align="right", dx=-7, dy=-7, fontSize=10).encode(x, y, text="arm:N"),
+        names.mark_text(align="right", dx=-7, dy=-7, fontSize=10, limit=90).encode(x, y, text="arm:N"),
     )
     return draw(layers, 210)
 
@@ -111,8 +111,9 @@ def _cost_axis(cheapest: float, dearest: float) -> alt.X:
             format=DOLLARS, values=[t for t in ticks if low <= t <= high], title="Cost per task (log scale)"
         )
         return alt.X("x:Q", axis=axis, scale=alt.Scale(type="log", domain=[low, high], nice=False))
-    axis = alt.Axis(format=DOLLARS, tickCount=4, title="Cost per task")
-    return alt.X("x:Q", axis=axis, scale=alt.Scale(domain=[0, dearest * 1.1 or 1]))
+    high = dearest * 1.1 or 1
+    axis = alt.Axis(format=DOLLARS, tickCount=4, labelExpr="datum.value < 0 ? '' : datum.label", title="Cost per task")
+    return alt.X("x:Q", axis=axis, scale=alt.Scale(domain=[min(0, cheapest - 0.4 * high), high], nice=False))
 
 
 def _name_places(best: list[Point]) -> list[Point]:

@@ -52,6 +52,9 @@ def total_cost(run: Run, _: Markers) -> Section | None:
     rows = [row for rows in suites.values() for row in rows]
     if all(row["total_cost_usd"] is None for row in rows):
         return None
+    for row in rows:
+        if row["cost_per_task_usd"] is None:
+            row["cost_usd"] = None  # it sums only the calls whose cost is known
     columns = {
         "Model": ("cost_usd", dollars),
         "Infrastructure": ("infrastructure_usd", dollars),

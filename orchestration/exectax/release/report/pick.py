@@ -62,7 +62,9 @@ def pick(run: Run) -> Pick:
             on rival.run_id = comparisons.run_id and rival.arm = other_arm
         where rival.run_id = $run and comparisons.arm = $arm and metric = 'success_rate' and rival.meets_needs
             and rival.success_rate is not null
-        order by rival.is_most_accurate desc, rival.success_rate desc, other_arm
+        -- The rival to name is the one that the headline may pick instead, else the closest.
+        order by rival.is_most_accurate desc, rival.is_most_accurate and rival.is_best_value desc,
+            rival.success_rate desc, other_arm
         """,
         arm=leader["arm"],
     )
@@ -93,6 +95,8 @@ def _headline(run: Run, accurate: list[Row], contests: list[Row]) -> str:
     both = [row for row in accurate if row["is_best_value"]]
     if len(run.scorecard) == 1:
         return f"{name} {solves}, with no other arm in this run to compare."
+    if not leader["successes"]:
+        return "No pick: no eligible arm solved a task."
     if not contests:
         return f"Pick {name}: it {solves}, and is the only graded arm shown to meet the needs."
     if all(contest["verdict"] == "too_few" for contest in contests):
@@ -108,8 +112,7 @@ def _headline(run: Run, accurate: list[Row], contests: list[Row]) -> str:
     if len(both) == 1 and all(row["cost_per_success_usd"] is not None for row in accurate):
         others = [row for row in accurate if not row["is_best_value"]]
         return f"Pick {_names(both)}: it ties with {_names(others)} on accuracy, and {value}."
-    cheaper = f", and {_names(both)} on value too" if 1 < len(both) < len(accurate) else ""
-    return f"It is a tie: {_names(accurate)} share the lead on accuracy{cheaper}."
+    return f"It is a tie: {_names(accurate)} share the lead on accuracy."
 
 
 def _name(arm: str) -> str:

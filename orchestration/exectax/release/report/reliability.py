@@ -18,7 +18,7 @@ def pass_k(run: Run, markers: Markers) -> Section | None:
     every = [row for rows in suites.values() for row in rows]
     notes = [f"Capped at k = {MAX_K}."] * any(row["k"] > MAX_K for row in every)
     notes += ["Tasks with fewer than k scored trials are left out at that k."] * any(r["tasks_left_out"] for r in every)
-    how = "The chance that the same task succeeds k times out of k: the flatter the line, the more dependable the arm."
+    how = "The chance that the same task succeeds k times out of k: a high, flat line is a dependable arm."
     return Section("Repeatability (pass^k)", how, drawn, arms=arms_in(suites), notes=notes) if drawn else None
 
 
