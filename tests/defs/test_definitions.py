@@ -30,6 +30,18 @@ def test_the_graph_loads_and_leads_from_every_suite_to_the_release(definitions):
     assert {node.group_name for node in graph.asset_nodes if node.is_partitioned} == {"episodes"}
 
 
+@pytest.mark.parametrize("executor", [None, dg.in_process_executor])
+def test_it_merges_into_another_teams_definitions_and_each_keeps_its_executor(definitions, executor):
+    @dg.asset(deps=["release"])
+    def dashboard(): ...
+
+    theirs = dg.Definitions([dashboard], jobs=[dg.define_asset_job("theirs", [dashboard])], executor=executor)
+    merged = dg.Definitions.merge(theirs, definitions)
+    assert merged.resolve_job_def("theirs").executor_def is (executor or dg.multi_or_in_process_executor)
+    assert merged.resolve_job_def("benchmark").executor_def.name == "multiprocess"
+    assert merged.resolve_asset_graph().get(dashboard.key).parent_keys == {dg.AssetKey("release")}
+
+
 def test_the_schedule_is_off_and_a_tick_selects_every_arm_of_a_fresh_run(definitions):
     schedule = definitions.resolve_schedule_def("refresh")
     assert (schedule.default_status, schedule.execution_timezone) == (dg.DefaultScheduleStatus.STOPPED, "Europe/Paris")

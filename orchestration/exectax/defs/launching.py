@@ -5,6 +5,7 @@ from pathlib import Path
 
 import dagster as dg
 
+from exectax.defs.executors import uses_celery
 from exectax.defs.failures import raise_first_failure
 from exectax.defs.graph import PUBLISH_JOB, RUN_JOB, benchmark_definitions, publish_definitions
 from exectax.defs.instance import open_instance
@@ -31,10 +32,14 @@ def launch_publish(home: Home) -> Outcome:
 
 
 def launch_run(benchmark: LoadedBenchmark, home: Home, run_id: str) -> Outcome:
+    if uses_celery():
+        from exectax.defs.celery import require_worker
+
+        require_worker()
     with open_instance(home) as instance:
         job = benchmark_definitions(benchmark, home).resolve_job_def(RUN_JOB)
         tags = add_run(instance, benchmark.spec, run_id)
-        if benchmark.spec.workers == 1:
+        if benchmark.spec.workers == 1 and not uses_celery():
             return _outcome(job.execute_in_process(_QUIET, instance, raise_on_error=False, tags=tags))
         paths = {"benchmark": str(benchmark.path), "home": str(home.root)}
         portable = dg.build_reconstructable_job(__name__, "load_run_job", reconstructable_kwargs=paths)

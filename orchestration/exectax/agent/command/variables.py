@@ -14,7 +14,7 @@ _USUAL_KEYS = (
 _CLOUD_PREFIXES = {"bedrock": "AWS_", "sagemaker": "AWS_", "vertex_ai": "GOOGLE_"}
 _NOT_THE_AGENTS = (
     *("EXPERIMENTAL_OPENAI_BASE_LLM_HTTP_HANDLER", "LITELLM_MODE", "PWD", "OLDPWD"),
-    *("EXECTAX_HOME", "EXECTAX_BENCHMARK", "EXECTAX_START_URL", "EXECTAX_MCP_URL"),
+    *("EXECTAX_HOME", "EXECTAX_BENCHMARK", "EXECTAX_BROKER_URL", "EXECTAX_START_URL", "EXECTAX_MCP_URL"),
 )
 # Anything shorter is a placeholder such as "none", which other variables hold by chance.
 _SHORTEST_KEY = 8
