@@ -63,3 +63,20 @@ def test_the_estimate_counts_the_planned_episodes(tmp_path):
     assert priced.episodes + unpriced.episodes == len(ran.lines("episode")) == 24
     assert (priced.calls, priced.most_calls, priced.spend_usd) == (60, 288, pytest.approx(60 * 0.0029))
     assert unpriced.spend_usd is None
+
+
+@pytest.mark.parametrize("arm", [{"team": 2}, {"restate_goal": True}])
+def test_no_harness_makes_more_than_the_most_calls(tmp_path, arm):
+    def script(request):
+        offered = {tool["function"]["name"] for tool in request.json["tools"]}
+        if "delegate" in offered:
+            return call("delegate", worker=1, subtask="Look.")
+        if "restate" in offered:
+            return call("restate", remaining="All.")
+        has_looked = "team" in arm and "says the desk" in request.messages[-1]["content"]
+        return call("finish", answer="open") if has_looked else call("status", order="1")
+
+    with ScriptedProvider(script) as provider:
+        run(path := write_benchmark(tmp_path, provider, [arm | {"max_attempts": 1}]))
+
+    assert 8 < len(provider.ledger) <= estimate(load_benchmark(path))[0].most_calls

@@ -1,6 +1,7 @@
 import pytest
 
 from exectax.errors import InputError, StorageError
+from exectax.home import Home
 from exectax.rawlog import log_files
 from exectax.runner.planning import plan_run
 from exectax.specs.loading import load_benchmark
@@ -43,6 +44,22 @@ def test_an_arm_added_to_a_named_run_is_all_that_is_paid_for(tmp_path, provider)
 def test_a_runs_name_is_a_plain_word(tmp_path, provider, name):
     with pytest.raises(InputError, match="can't name a run"):
         run(write_benchmark(tmp_path, provider), name=name)
+
+
+def test_a_home_that_cannot_be_written_is_named(tmp_path, provider):
+    path = write_benchmark(tmp_path, provider)
+
+    with pytest.raises(StorageError, match="Can't write to"):
+        run(path, Home(path / "home"))
+
+
+def test_a_line_deleted_from_the_plan_is_named(tmp_path, provider):
+    ran = run(path := write_benchmark(tmp_path, provider))
+    plan = log_files(ran.home.raw / ran.run_id)[0]
+    plan.write_bytes(b"".join(plan.read_bytes().splitlines(keepends=True)[:-1]))
+
+    with pytest.raises(StorageError, match="the plan lacks episode"):
+        run(path)
 
 
 def test_a_torn_last_line_loses_only_itself(tmp_path, provider):

@@ -1,9 +1,12 @@
+import threading
 import time
 
 import pytest
 
 from exectax.agent import connection
-from tests.support.bench import episode_id, in_order, in_turn, lookups, run, task_number, write_benchmark
+from exectax.runner.running import run_episodes
+from exectax.specs.loading import load_benchmark
+from tests.support.bench import call_number, episode_id, in_order, in_turn, lookups, run, task_number, write_benchmark
 from tests.support.provider import ScriptedProvider, call, drop, fail, hang
 
 RIGHT = call("finish", answer="open")
@@ -55,11 +58,51 @@ def test_an_episode_that_the_provider_alone_cannot_serve_is_void(tmp_path):
         return fail(500) if task_number(request) == 0 else RIGHT.but(delay=0.02)
 
     with ScriptedProvider(script) as provider:
-        ran = run(write_benchmark(tmp_path, provider, [{"concurrency": 2, "outage_s": 1}], lookups(30)))
+        ran = run(write_benchmark(tmp_path, provider, [{"concurrency": 2, "outage_s": 30}], lookups(30)))
 
-    first = next(result for result in ran.lines("result") if result.status != "scored")
-    assert (first.status, first.end_reason, first.is_success) == ("void", "provider_failed", None)
+    lost = [(each.status, each.end_reason, each.is_success) for each in ran.lines("result") if each.status != "scored"]
+    assert (lost, ran.stopped) == ([("void", "provider_failed", None)] * 3, {})
     assert ran.values("result", "status").count("scored") == 29
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_passing_fault_costs_no_try_though_a_call_was_answered_as_it_began(tmp_path, status):
+    has_begun, is_answered = threading.Event(), threading.Event()
+
+    def script(request):
+        if task_number(request) == 1:
+            has_begun.wait(20)
+            is_answered.set()
+            return RIGHT
+        has_begun.set()
+        is_answered.wait(20)
+        return RIGHT if call_number(request) > 9 else fail(status).but(delay=0.5 * (call_number(request) == 1))
+
+    with ScriptedProvider(script) as provider:
+        ran = run(write_benchmark(tmp_path, provider, tasks=lookups(2)))
+
+    assert ran.values("result", "status") == ["scored", "scored"]
+
+
+def test_a_rate_limit_is_waited_out_while_others_are_answered(tmp_path):
+    def script(request):
+        return fail(429) if task_number(request) == 0 and call_number(request) < 9 else RIGHT
+
+    with ScriptedProvider(script) as provider:
+        ran = run(write_benchmark(tmp_path, provider, [{"concurrency": 2}], lookups(20)))
+
+    assert ran.values("result", "status") == ["scored"] * 20
+
+
+def test_an_arm_that_was_stopped_in_one_suite_is_not_tried_in_the_next(tmp_path):
+    with ScriptedProvider(lambda request: fail(503)) as provider:
+        path = write_benchmark(tmp_path, provider, [{"outage_s": 0.1}], suites=["./suite.yaml", "./other.yaml"])
+        (tmp_path / "other.yaml").write_text((tmp_path / "suite.yaml").read_text().replace("name: desk", "name: other"))
+        ran = run(path, suite="desk")
+        before = len(provider.ledger)
+        stopped = run_episodes(ran.home, load_benchmark(path), ran.run_id, suite="other")
+
+    assert (stopped, len(provider.ledger)) == (ran.stopped, before)
 
 
 def test_a_rejected_request_is_void_after_three_tries_and_many_stop_the_arm(tmp_path):

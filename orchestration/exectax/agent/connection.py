@@ -52,13 +52,16 @@ class Connection:
 
     async def call(self, journal: Journal, prompt: Prompt, judge: Judgement) -> Call:
         """A call that the model answered, after as many of the provider's faults as it takes."""
-        started = time.monotonic()
+        waits_s = [0.0]
+        sent: list[float] = []
 
         def is_hopeless(retry: tenacity.RetryCallState) -> bool:
+            is_limited = _last_call(retry).verdict.outcome == "rate_limited"
+            if len(sent) < TRIES_PER_CALL or (is_limited and time.monotonic() - sent[0] < self.endpoint.outage_s):
+                return False  # quotas are by the minute, and a new try would pay for the earlier steps again
             # While nothing at all is answered the episode is not at fault: the outage stops the arm instead.
-            return retry.attempt_number >= TRIES_PER_CALL and self.has_answered_since(started)
+            return journal.has_failed_alone or self.has_answered_since(sent[-2])
 
-        waits_s = [0.0]
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_result(lambda call: call.is_provider_fault),
             wait=self._wait_s,
@@ -68,11 +71,12 @@ class Connection:
         )
 
         async def once() -> Call:
+            sent.append(time.monotonic())
             return await self.call_once(journal, prompt, judge, waits_s[-1])
 
         call: Call = await retrying(once)
         if call.is_provider_fault:
-            raise CutShort("provider_failed", f"{call.verdict.outcome}, {TRIES_PER_CALL} times: {call.verdict.problem}")
+            raise CutShort("provider_failed", f"{call.verdict.outcome}, {len(sent)} times: {call.verdict.problem}")
         if call.verdict.outcome == "rejected_request":
             raise CutShort("harness_failed", f"the request was rejected: {call.verdict.problem}")
         return call

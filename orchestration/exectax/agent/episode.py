@@ -1,5 +1,6 @@
 """One try at an episode, from opening its environment to its result."""
 
+import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 
@@ -9,6 +10,7 @@ from exectax.agent.grading.judge import ask_judge, is_same_model
 from exectax.agent.journal import Journal
 from exectax.agent.workplace import Workplace
 from exectax.environments.base import Environment, EnvironmentFailed, Observation, Scene
+from exectax.errors import ExectaxError
 from exectax.records import Attempt, Result, now
 
 Agent = Callable[[Workplace, Observation], Awaitable[Ending]]
@@ -34,11 +36,19 @@ async def run_episode(
             result = await _graded(workplace, ending, model, judge)
             # Before the environment is closed: trouble there must not cost a finished episode.
             journal.write(result)
-    except EnvironmentFailed as failure:
+    except ExectaxError:
+        raise
+    except Exception as failure:  # one episode's odd data must not end every arm's run, at every resume
         if result is None:
-            result = _unscored(journal, Ending("harness_failed", str(failure)))
+            detail = str(failure) if isinstance(failure, EnvironmentFailed) else _unexpected(failure)
+            result = _unscored(journal, Ending("harness_failed", detail))
             journal.write(result)
     return result
+
+
+def _unexpected(error: Exception) -> str:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{error!r}, raised at {place.filename}:{place.lineno}"
 
 
 def _unscored(journal: Journal, ending: Ending) -> Result:

@@ -29,6 +29,8 @@ class Journal:
     write: Callable[[Record], None]
     keep_screenshot: Callable[[int, bytes], str] | None = None
     """Stores a step's picture and returns its path."""
+    has_failed_alone: bool = False
+    """An earlier try was lost to a provider that was answering other episodes."""
     calls: int = 0
     next_step: int = 0
     lost_s: float = 0

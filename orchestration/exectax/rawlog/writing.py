@@ -29,6 +29,13 @@ def encode(record: Record) -> bytes:
         return _LONE_SURROGATE.sub(lambda half: rf"\\u{ord(half[0]):04x}", text).encode() + b"\n"
 
 
+def _spellings(secret: str) -> list[bytes]:
+    """As a line holds it: escaped twice in a field that is itself JSON, else once."""
+    once = json.dumps(secret, ensure_ascii=False)[1:-1]
+    twice = json.dumps(once, ensure_ascii=False)[1:-1]
+    return [spelling.encode(errors="replace") for spelling in dict.fromkeys((twice, once))]
+
+
 def _new_name() -> str:
     return f"{now():%Y%m%dT%H%M%S%f}-{secrets.token_hex(3)}.jsonl"
 
@@ -55,7 +62,7 @@ class LogWriter:
     def __init__(self, folder: Path, secrets_to_hide: Iterable[str] = ()) -> None:
         self.folder = folder
         self.paths: set[Path] = set()
-        self._hidden = [secret.encode() for secret in secrets_to_hide]
+        self._hidden = [spelling for secret in secrets_to_hide for spelling in _spellings(secret)]
         self._files: list[FileIO] = []
         self._preambles: set[str] = set()
         self._failure: StorageError | None = None

@@ -10,13 +10,14 @@ from exectax.agent.connection import Connection
 from exectax.agent.ending import CutShort
 from exectax.agent.episode import Agent, run_episode
 from exectax.agent.team import run_team
-from exectax.records import digest
+from exectax.records import Result, digest
 from exectax.runner.episodes import Planned, episodes_of, levels_of, scene_of
 from exectax.runner.sharing import claim
 from exectax.runner.workspace import Workspace
 from exectax.specs.benchmark import Arm
 from exectax.specs.suite import Suite
 
+VOIDS_BEFORE_STOP = 10
 _POLL_S = 0.2
 
 
@@ -29,6 +30,8 @@ class ArmRunner:
     """What the arm's `command` inherits."""
     _stop_reason: str | None = field(default=None, init=False)
     _tries: int = field(default=0, init=False)
+    _voids: int = field(default=0, init=False)
+    _has_scored: bool = field(default=False, init=False)
     _slots: list[asyncio.Task[None]] = field(default_factory=list, init=False)
 
     async def run(self) -> str | None:
@@ -36,6 +39,8 @@ class ArmRunner:
         levels = levels_of(self.workspace.spec)
         if not any(any(self._pending(level)) for level in levels):
             return None
+        if reason := self.workspace.ledger.stop_reason(self.arm.name):  # or each suite would wait out the same outage
+            return reason
         async with self.workspace.connect(self.arm.name, self.arm) as connection:
             connection.on_outage = partial(self._abandon_other_calls, connection)
             for level in levels:
@@ -89,8 +94,16 @@ class ArmRunner:
         else:
             opening = workspace.environments.open(scene)
         result = await run_episode(scene, opening, self._agent(connection), journal, self.arm.model, workspace.judge)
+        self._watch_health(result)
+
+    def _watch_health(self, result: Result) -> None:
+        """A broken check, judge or site would have every episode paid for three times, and leave none to resume."""
+        self._has_scored |= result.status == "scored"
+        self._voids += result.status == "void" and result.episode_attempt == 1
         if result.status == "stopped":
             self._stop_reason = result.detail
+        elif self._voids >= VOIDS_BEFORE_STOP and not (self._has_scored or self._stop_reason):
+            self._stop_reason = f"{self._voids} episodes are void and none is scored. The last: {result.detail}"
 
     def _agent(self, connection: Connection) -> Agent:
         if not self.arm.command:

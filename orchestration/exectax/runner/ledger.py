@@ -4,9 +4,11 @@ import sys
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from exectax import records
+from exectax.errors import StorageError
 from exectax.rawlog import log_files, read_file
 
 _TYPES = ("run", "arm", "judge", "episode", "attempt", "request", "reply", "result")
@@ -32,6 +34,10 @@ class Ledger:
         """Of the pending episodes that have been started."""
         self.unmetered: Counter[str] = Counter()
         """Answers that came without usage, by arm."""
+        self.unserved: set[str] = set()
+        """Episodes that have lost a try to the provider."""
+        self._stops: dict[str, records.Result] = {}
+        self._planned_at: datetime | None = None
         self._folder = folder
         self._own_files = own_files
         self._offsets: dict[Path, int] = {}
@@ -54,7 +60,7 @@ class Ledger:
     def add(self, record: records.Record) -> None:
         match record:
             case records.Run():
-                self.budget_usd = record.budget_usd
+                self.budget_usd, self._planned_at = record.budget_usd, record.logged_at
             case records.Arm():
                 self._prices[record.arm] = record
             case records.Judge():
@@ -69,7 +75,11 @@ class Ledger:
                     self._judge_calls.add((record.episode_id, record.episode_attempt, record.call))
             case records.Reply():
                 self._add_tokens(record)
+            case records.Result(end_reason="arm_stopped"):
+                self._stops[self._arm_of(record)] = record
             case records.Result() if record.status != "stopped" and self.is_pending(record.episode_id):
+                if record.end_reason == "provider_failed":
+                    self.unserved.add(record.episode_id)
                 self._voids[record.episode_id] += record.status == "void"
                 if record.status != "void" or self._voids[record.episode_id] >= records.MAX_VOID_TRIES:
                     self._done.add(record.episode_id)
@@ -77,6 +87,12 @@ class Ledger:
 
     def is_pending(self, episode_id: str) -> bool:
         return episode_id not in self._done
+
+    def stop_reason(self, arm: str) -> str | None:
+        """Why the arm has been stopped, in any suite or process, since the run was last started or resumed."""
+        stop = self._stops.get(arm)
+        is_current = stop and stop.logged_at and self._planned_at and stop.logged_at > self._planned_at
+        return stop.detail if stop and is_current else None
 
     @property
     def progress(self) -> Progress:
@@ -92,8 +108,13 @@ class Ledger:
         ]
         return sum(priced) if priced else None
 
+    def _arm_of(self, event: records.Event) -> str:
+        if event.episode_id not in self._arms:
+            raise StorageError(f"{self._folder}: the plan lacks episode {event.episode_id}. Restore it from a backup.")
+        return self._arms[event.episode_id]
+
     def _add_tokens(self, reply: records.Reply) -> None:
-        payer = self._arms[reply.episode_id]
+        payer = self._arm_of(reply)
         if (reply.episode_id, reply.episode_attempt, reply.call) in self._judge_calls:
             payer = JUDGE
         if reply.input_tokens is None or reply.output_tokens is None:

@@ -8,7 +8,7 @@ from filelock import FileLock
 from pydantic import TypeAdapter, ValidationError
 
 from exectax import records
-from exectax.errors import InputError
+from exectax.errors import InputError, explained_writes
 from exectax.home import Home
 from exectax.rawlog import log_files, read_file, write_whole
 from exectax.runner.ledger import Ledger
@@ -37,7 +37,7 @@ def plan_run(home: Home, benchmark: LoadedBenchmark, name: str | None = None, ne
     """The named run; else this spec's unfinished one, unless `new`; else a new one."""
     identity = run_identity(benchmark)
     arms = {arm.name: arm_identity(arm) for arm in benchmark.spec.arms}
-    with FileLock(home.work / "plan.lock"):
+    with explained_writes(home.root), FileLock(home.work / "plan.lock"):
         if name is None:
             name = (None if new else _unfinished_run(home, identity, arms)) or _fresh_name(home, benchmark.spec.name)
         stored = _stored(home, _checked(name))

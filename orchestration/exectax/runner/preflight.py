@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from exectax.agent.command.checks import command_problems
 from exectax.agent.grading.judge import is_same_model
+from exectax.agent.guards.restate_goal import EVERY_TURNS
 from exectax.environments.browser.chromium import find_chromium
 from exectax.environments.tools import check_tools
 from exectax.errors import InputError
@@ -93,11 +94,16 @@ def _estimate(benchmark: LoadedBenchmark, arm: Arm) -> Estimate:
             settings = sum(applies(condition, task, arm) for condition in spec.conditions) + len(spec.concurrency_sweep)
             episodes += (count := settings * spec.trials)
             calls += count * _likely_steps(suite, task)
-            most_calls += count * suite.max_steps * arm.max_attempts
+            most_calls += count * _most_turns(suite, arm) * arm.max_attempts
     if prices.input_price is None or prices.output_price is None:
         return Estimate(arm.name, episodes, calls, most_calls, None, None)
     call_usd = (INPUT_TOKENS_PER_CALL * prices.input_price + OUTPUT_TOKENS_PER_CALL * prices.output_price) / 1e6
     return Estimate(arm.name, episodes, calls, most_calls, calls * call_usd, most_calls * call_usd)
+
+
+def _most_turns(suite: Suite, arm: Arm) -> int:
+    turns = suite.max_steps * (3 if arm.team else 1)  # each action can have a delegation before it and a report after
+    return turns + (turns // EVERY_TURNS if arm.restate_goal else 0) + bool(arm.escalate_below)
 
 
 def _likely_steps(suite: Suite, task: Task) -> int:

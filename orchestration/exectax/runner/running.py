@@ -1,7 +1,6 @@
 """Runs a planned run's pending episodes."""
 
 import asyncio
-import os
 from collections.abc import Callable, Collection
 from contextlib import AsyncExitStack
 
@@ -9,18 +8,15 @@ from exectax.agent.command.variables import inherited_variables
 from exectax.environments.opening import Environments
 from exectax.errors import explained_writes
 from exectax.home import Home
-from exectax.llm.routes import key_variable
 from exectax.rawlog import LogWriter
 from exectax.runner.arm import ArmRunner
+from exectax.runner.keys import keys_of, without
 from exectax.runner.ledger import JUDGE, Ledger, Progress
 from exectax.runner.workspace import Workspace
 from exectax.specs.benchmark import LOCAL
 from exectax.specs.loading import LoadedBenchmark
 
 __all__ = ["Progress", "run_episodes"]
-
-# Anything shorter is a placeholder for a server that wants no key, and hiding it would mangle ordinary text.
-_SHORTEST_KEY = 8
 
 
 def run_episodes(
@@ -37,16 +33,18 @@ def run_episodes(
     locks = home.work / "locks" / run_id
     with explained_writes(locks):
         locks.mkdir(parents=True, exist_ok=True)
-    with LogWriter(home.raw / run_id, _keys(benchmark)) as log:
+    keys = keys_of(benchmark)
+    with LogWriter(home.raw / run_id, keys) as log:
         ledger = Ledger(log.folder, log.paths)
         workspace = Workspace(benchmark.spec, run_id, log, ledger, locks, Environments(), share, on_progress)
         suites = [each for each in benchmark.suites if suite in (None, each.name)]
         chosen = [arm for arm in benchmark.spec.arms if arms is None or arm.name in arms]
         runners = [ArmRunner(workspace, arm, suites, inherited_variables(benchmark)) for arm in chosen]
         try:
-            return asyncio.run(_run_arms(workspace, runners))
+            stopped = asyncio.run(_run_arms(workspace, runners))
         except BaseExceptionGroup as group:
             raise _first_cause(group) from None
+    return {arm: without(keys, reason) for arm, reason in stopped.items()}
 
 
 async def _run_arms(workspace: Workspace, runners: list[ArmRunner]) -> dict[str, str]:
@@ -69,13 +67,6 @@ async def _run_arms(workspace: Workspace, runners: list[ArmRunner]) -> dict[str,
         for runner in local:
             await run(runner)
     return stopped
-
-
-def _keys(benchmark: LoadedBenchmark) -> list[str]:
-    spec = benchmark.spec
-    names = [key_variable(endpoint) for endpoint in (*spec.arms, spec.judge) if endpoint]
-    names += [suite.mcp.api_key_env for suite in benchmark.suites if suite.mcp]
-    return [key for name in names if name and len(key := os.environ.get(name, "").strip()) >= _SHORTEST_KEY]
 
 
 def _first_cause(error: BaseException) -> BaseException:

@@ -48,7 +48,8 @@ class Workspace:
             return str(path.relative_to(self.log.folder))
 
         keep = keep_screenshot if self.spec.screenshots else None
-        return Journal({"episode_id": episode_id, "episode_attempt": attempt}, self.write, keep)
+        has_failed_alone = episode_id in self.ledger.unserved
+        return Journal({"episode_id": episode_id, "episode_attempt": attempt}, self.write, keep, has_failed_alone)
 
     def enforce_budget(self) -> None:
         if self.ledger.budget_usd is None:

@@ -55,7 +55,7 @@ def _answer_objections(check: Check, answer: str) -> Iterator[str]:
 def _is_json_of(answer: str, wanted: object) -> bool:
     try:
         return is_equal(json.loads(answer), wanted)
-    except (ValueError, RecursionError, OverflowError):
+    except (ValueError, RecursionError):
         return False
 
 

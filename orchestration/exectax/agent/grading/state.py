@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 _ABSENT = object()
@@ -31,7 +32,8 @@ def is_equal(first: Any, second: Any) -> bool:
     if isinstance(first, bool) or isinstance(second, bool):
         return first is second
     if float in (type(first), type(second)) and isinstance(first, int | float) and isinstance(second, int | float):
-        return math.isclose(first, second, rel_tol=1e-12, abs_tol=1e-12)
+        with suppress(OverflowError):  # an integer that no float can hold
+            return math.isclose(first, second, rel_tol=1e-12, abs_tol=1e-12)
     return bool(first == second)
 
 
