@@ -1,26 +1,25 @@
 """What an agent has said and seen, kept short: only the latest page is shown whole."""
 
-import re
 from dataclasses import dataclass, field, replace
 
 from exectax.records import Message
 
-MAX_GIST_CHARS = 1_200
-MAX_GISTS_CHARS = 2_400
-_MARKUP = re.compile(r"^\s*- (?:\w+:? ?)?| ?\[[a-z]+(?:=[^\]]*)?\]:?")
+MAX_GISTS_CHARS = 8_000
+"""Room for the longest bundled task twice over, as a detour or a fault can demand."""
 
 
 @dataclass(frozen=True)
 class _Entry:
     message: Message
     page: str = ""
-    gist: tuple[str, ...] = ()
-    """The words of a page that has been left, so that a fact can be carried from one page to the next."""
+    """Empty once it is forgotten."""
+    gist: str = ""
+    """Stands in for a page that has been left, so that a fact can be carried from one page to the next."""
     remark: str = ""
 
     def rendered(self) -> Message:
-        gist = f"The page showed: {' | '.join(self.gist)}" if self.gist else ""
-        if not (extras := [text for text in (self.page, gist, self.remark) if text]):
+        page = f"The page showed: {self.gist}" if self.gist else self.page
+        if not (extras := [text for text in (page, self.remark) if text]):
             return self.message
         return self.message | {"content": "\n".join(filter(None, [self.message["content"], *extras]))}
 
@@ -47,23 +46,23 @@ class History:
         self._entries[-1] = replace(last, remark=f"{last.remark}\n{text}".strip())
 
     def _leave_page(self) -> None:
-        known = {words for entry in self._entries for words in entry.gist}
-        self._entries = [replace(e, page="", gist=_gist(e.page, known)) if e.page else e for e in self._entries]
+        self._write_gists()
         if self._gists_chars() > MAX_GISTS_CHARS:
             # Forgetting half at once, not a little at each step, keeps the provider's prompt cache warm.
-            for index, entry in enumerate(self._entries):
+            for index in [index for index, entry in enumerate(self._entries) if entry.page][:-1]:
                 if self._gists_chars() > MAX_GISTS_CHARS / 2:
-                    self._entries[index] = replace(entry, gist=())
+                    self._entries[index] = replace(self._entries[index], page="", gist="")
+                    self._write_gists()
+
+    def _write_gists(self) -> None:
+        """Only a page's own last view stands in for a line: that two orders are both "Shipped" is two facts."""
+        last_views: dict[str, set[str]] = {}
+        for index, entry in enumerate(self._entries):
+            if entry.page:
+                address, *lines = entry.page.splitlines()
+                news = [line for line in lines if line not in last_views.get(address, ())]
+                self._entries[index] = replace(entry, gist=" | ".join([address, *news]))
+                last_views[address] = set(lines)
 
     def _gists_chars(self) -> int:
-        return sum(len(words) for entry in self._entries for words in entry.gist)
-
-
-def _gist(page: str, known: set[str]) -> tuple[str, ...]:
-    lines = [_MARKUP.sub("", line).strip(' ":') for line in page.splitlines()]
-    gist, room = [], MAX_GIST_CHARS
-    for words in lines:
-        if words and words not in known and len(words) <= room:
-            gist.append(words)
-            room -= len(words)
-    return tuple(gist)
+        return sum(len(entry.gist) for entry in self._entries)
