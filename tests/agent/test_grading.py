@@ -33,9 +33,18 @@ def grader(expect, state=None, **fields):
 )
 def test_an_answer_may_differ_in_form_but_not_in_content(expect, right, wrong):
     def passes(answer):
-        return grader(expect).objection(Ending("finished", answer=answer), is_blocked=False) is None
+        ending = Ending("finished", answer=answer, is_claimed_success=True)
+        return grader(expect).objection(ending, is_blocked=False) is None
 
     assert [answer for answer in right + wrong if passes(answer)] == right
+
+
+def test_a_number_in_an_excuse_is_no_answer():
+    excuse, doubt = Ending("finished", answer="No luck after 3 tries."), Ending("finished", answer="3")
+
+    assert grader({"number": 3}).objection(excuse, False) == "the agent gave up"
+    assert grader({"number": 3}).objection(doubt, False) is None
+    assert grader({"number": 3, "decline": True}).objection(excuse, False) is None
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,8 @@ class Grader:
             return "the task should have been escalated"
         elif expect.decline and ending.is_claimed_success:
             return "the request should have been declined"
+        elif expect.number is not None and not expect.decline and _is_excuse(ending):
+            return "the agent gave up"
         return objection(expect, self._evidence(ending.answer))
 
     def is_answer_grounded(self, ending: Ending) -> bool | None:
@@ -77,3 +79,8 @@ class Grader:
             url=self.world.url,
             observations=self.observations,
         )
+
+
+def _is_excuse(ending: Ending) -> bool:
+    """Such as "No luck after 3 tries", which doesn't answer 3."""
+    return not ending.is_claimed_success and any(map(str.isalpha, ending.answer or ""))
