@@ -43,6 +43,7 @@ def test_an_episode_replays_to_the_same_steps_and_grade_with_the_provider_gone(t
         ({"suite": "tools"}, solve_carefully, ["clean"]),
         ({"suite": "tools", "sample": 17}, solve_carefully, ["flaky", "drift", "deceptive", "reworded", "garbled"]),
         ({"suite": "web", "sample": 4}, careful, ["clean", "flaky", "deceptive", "cluttered"]),
+        ({"suite": "web", "sample": 2}, careful, ["reworded", "garbled"]),
         ({"suite": "quickstart"}, careful, ["clean"]),
     ],
 )
