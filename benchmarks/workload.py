@@ -11,6 +11,7 @@ import yaml
 from benchmarks.processes import Usage, measured
 from benchmarks.provider import ANSWER, Provider
 from exectax.home import Home
+from exectax.release.dbt import manifest_path
 from exectax.runner.planning import plan_run
 from exectax.runner.running import run_episodes
 from exectax.specs.loading import load_benchmark
@@ -69,7 +70,9 @@ class Bench:
 
     def episodes(self, benchmark: Path, calls: int) -> Served:
         """`exectax run` as far as its last call. Publishing has measures of its own."""
-        return self.served([EXECTAX, "run", benchmark, "--home", benchmark.parent / "home"], calls, True)
+        home = Home(benchmark.parent / "home")
+        manifest_path(home)  # else the first run alone would pay for dbt's parse, and lower the difference
+        return self.served([EXECTAX, "run", benchmark, "--home", home.root], calls, stop_at_last_call=True)
 
     @cached_property
     def small_home(self) -> Home:

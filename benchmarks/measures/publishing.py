@@ -31,10 +31,10 @@ def publish_10m(bench: Bench) -> Iterator[Figure]:
         f"{_described(usage)}: {usage.wall_s / smaller.wall_s:.1f} x",
         usage.wall_s <= 10 * smaller.wall_s and usage.peak_bytes <= 4e9,
     )
-    yield from small_run_on_top(bench, home, usage)
+    yield from _small_run_on_top(bench, home, usage)
 
 
-def small_run_on_top(bench: Bench, home: Home, first: Usage) -> Iterator[Figure]:
+def _small_run_on_top(bench: Bench, home: Home, first: Usage) -> Iterator[Figure]:
     _spoil_unnoticeably(home)
     exported = {path.stat().st_ino for path in home.latest.glob("*.parquet")}
     shutil.copytree(bench.sample_logs, home.raw / bench.sample_logs.name)
