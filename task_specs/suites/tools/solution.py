@@ -116,7 +116,7 @@ class Solution:
         return self._task(goal, reworded, tags, {"state": self._state}, "finish", answer="done")
 
     def answer(self, value: int | str, goal: str, reworded: str, *tags: str) -> TaskFields:
-        expect = {"answer": value} if isinstance(value, str) else {"number": value}
+        expect: dict[str, Any] = {"answer" if isinstance(value, str) else "number": value}
         return self._task(goal, reworded, tags, expect | {"state": self._state}, "finish", answer=str(value))
 
     def decline(self, reason: str, goal: str, reworded: str) -> TaskFields:
