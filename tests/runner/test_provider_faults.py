@@ -1,9 +1,13 @@
+import asyncio
+import itertools
 import threading
 import time
 
 import pytest
 
 from exectax.agent import connection
+from exectax.llm.client import Client
+from exectax.runner import arm
 from exectax.runner.running import run_episodes
 from exectax.specs.loading import load_benchmark
 from tests.support.bench import call_number, episode_id, in_order, in_turn, lookups, run, task_number, write_benchmark
@@ -51,6 +55,20 @@ def test_an_outage_stops_its_arm_and_however_many_follow_a_resume_fills_in_the_r
 
     assert (ran.is_resumed, ran.stopped, len(provider.ledger) - before) == (True, {}, 3)
     assert ran.values("result", "status").count("scored") == 5
+
+
+def test_an_outage_leaves_no_row_for_a_request_that_was_never_sent(tmp_path, monkeypatch):
+    async def slow_send(*arguments, send=Client.send):
+        await asyncio.sleep(next(delays_s))
+        return await send(*arguments)
+
+    delays_s = itertools.chain([1], itertools.repeat(0))
+    monkeypatch.setattr(Client, "send", slow_send)
+    monkeypatch.setattr(arm, "_GRACE_S", 30)
+    with ScriptedProvider(lambda request: fail(503)) as provider:
+        ran = run(write_benchmark(tmp_path, provider, [{"outage_s": 0.001}], lookups(2)))
+
+    assert len(ran.lines("request")) == len(ran.lines("reply")) == len(provider.ledger) == 2
 
 
 def test_an_episode_that_the_provider_alone_cannot_serve_is_void(tmp_path):

@@ -19,6 +19,7 @@ from exectax.specs.suite import Suite
 
 VOIDS_BEFORE_STOP = 10
 _POLL_S = 0.2
+_GRACE_S = 3
 
 
 @dataclass
@@ -116,5 +117,5 @@ class ArmRunner:
         """A provider that is down would hold each of them until its deadline."""
         self._stop_reason = connection.stop_reason
         for slot in self._slots:
-            if slot is not asyncio.current_task():
-                slot.cancel()
+            # Not at once: a request that is logged but not yet sent would be a row that no provider received.
+            asyncio.get_running_loop().call_later(_GRACE_S, slot.cancel)
