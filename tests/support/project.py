@@ -14,11 +14,11 @@ def arm(name, provider, **fields):
     return {"name": name, "model": f"openai/{name}", "api_base": provider.url, "price": price} | fields
 
 
-def write_benchmark(folder, arms, suites=("support",), **fields):
-    """Each suite has four tasks, and the answer to three of them is `shipped`."""
+def write_benchmark(folder, arms, suites=("support",), orders=4, **fields):
+    """Each suite has a task for each order, and the answer to three in four is `shipped`."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "tools.py").write_text(TOOLS)
-    answers = enumerate(["shipped", "shipped", "shipped", "lost"])
+    answers = [(n, "lost" if n % 4 == 3 else "shipped") for n in range(orders)]
     tasks = [{"id": f"order-{n}", "goal": f"Where is order {n}?", "expect": {"answer": text}} for n, text in answers]
     for suite in suites:
         (folder / f"{suite}.yaml").write_text(yaml.safe_dump({"name": suite, "tools": "./tools.py", "tasks": tasks}))

@@ -1,5 +1,6 @@
 """`exectax ui`, driven through the API that its pages use."""
 
+import os
 import socket
 import subprocess
 import time
@@ -11,6 +12,7 @@ import httpx
 from tests.support.cli import EXECTAX
 
 _SCHEDULE = '{repositoryLocationName: "exectax.defs.served", repositoryName: "__repository__", scheduleName: "refresh"}'
+_STATE = "{scheduleState {id status}}"
 
 
 def wait_for(condition, seconds=600):
@@ -33,31 +35,34 @@ class Ui:
         return value
 
     def runs(self):
-        """Newest first."""
-        return self.ask("{runsOrError {... on Runs {results {id status}}}}")["results"]
+        return self.ask("{runsOrError {... on Runs {results {status}}}}")["results"]
+
+    def schedule_status(self):
+        schedule = self.ask(f"{{scheduleOrError(scheduleSelector: {_SCHEDULE}) {{... on Schedule {_STATE}}}}}")
+        return schedule["scheduleState"]["status"]
 
     def tick(self):
-        """Has the daemon launch the schedule once, and returns that run's final status."""
+        """Has the daemon launch the schedule, and waits for the end. On a slow machine a second tick may slip in."""
         before = len(self.runs())
-        state = "{... on ScheduleStateResult {scheduleState {id}}}"
-        started = self.ask(f"mutation {{startSchedule(scheduleSelector: {_SCHEDULE}) {state}}}")
+        result = f"{{... on ScheduleStateResult {_STATE}}}"
+        started = self.ask(f"mutation {{startSchedule(scheduleSelector: {_SCHEDULE}) {result}}}")
         wait_for(lambda: len(self.runs()) > before)
 
-        def final_status():
+        def has_ended():
             # Stopped again and again: the daemon can write its own, running, copy back just after a tick.
-            self.ask(f'mutation {{stopRunningSchedule(id: "{started["scheduleState"]["id"]}") {state}}}')
-            status = self.runs()[0]["status"]
-            return status if status in ("SUCCESS", "FAILURE", "CANCELED") else None
+            self.ask(f'mutation {{stopRunningSchedule(id: "{started["scheduleState"]["id"]}") {result}}}')
+            return all(run["status"] in ("SUCCESS", "FAILURE", "CANCELED") for run in self.runs())
 
-        return wait_for(final_status)
+        wait_for(has_ended)
+        assert {run["status"] for run in self.runs()} == {"SUCCESS"}
 
 
 @contextmanager
-def serve_ui(benchmark, home, env=None):
+def serve_ui(benchmark, home, **env):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [EXECTAX, "ui", benchmark, "--home", home.root, "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | env) as process:
         try:
             assert any(f"127.0.0.1:{port}" in line for line in process.stdout), "the UI didn't start"
             yield Ui(port, process)
