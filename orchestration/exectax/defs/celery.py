@@ -35,7 +35,7 @@ def _broker_url() -> str:
     raise InputError(f"{BROKER_VARIABLE} must look like redis://:PASSWORD@HOST:6379/0, with PASSWORD percent-encoded.")
 
 
-app = make_app({"broker": _broker_url(), "backend": _broker_url()})
+app = make_app({"broker": _broker_url(), "backend": _broker_url()})  # type: ignore[no-untyped-call]
 app.conf.update(
     # A step stays in Redis until it ends, and goes to another worker when its lease runs out.
     task_acks_late=True,
@@ -47,7 +47,7 @@ app.conf.update(
     worker_proc_alive_timeout=_LEASE_S,
 )
 # A tool that crashes its process every time must not be paid for without end.
-create_task(app, shared=False, retry_on_worker_lost=True, max_retries=2, default_retry_delay=0)
+create_task(app, shared=False, retry_on_worker_lost=True, max_retries=2, default_retry_delay=0)  # type: ignore[no-untyped-call]
 
 # Dagster stores the variable's name, never its value.
 executor: dg.ExecutorDefinition = celery_executor.configured(
