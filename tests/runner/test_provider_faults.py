@@ -134,6 +134,15 @@ def test_a_rejected_request_is_void_after_three_tries_and_many_stop_the_arm(tmp_
     assert "scripted 400" in every.stopped["a"]
 
 
+def test_a_long_retry_after_does_not_keep_a_dead_arm_alive(tmp_path, monkeypatch):
+    monkeypatch.setattr(connection, "LAST_CHANCE_S", 0)
+    with ScriptedProvider(lambda request: fail(503, {"Retry-After": "60"})) as provider:
+        ran = run(write_benchmark(tmp_path, provider, [{"outage_s": 2, "timeout_s": 2}]))
+
+    assert "answered nothing" in ran.stopped["a"]
+    assert len(provider.ledger) == 1
+
+
 def test_concurrency_is_reached_and_never_passed(tmp_path):
     running, peak = set(), []
 

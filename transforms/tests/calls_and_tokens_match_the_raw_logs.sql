@@ -1,3 +1,5 @@
+{{ config(meta={'dagster': {'ref': {'name': 'calls'}}}) }}
+
 {% set tokens = ('input_tokens', 'cached_input_tokens', 'output_tokens') %}
 
 with lines as (

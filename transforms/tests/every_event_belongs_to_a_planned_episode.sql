@@ -1,3 +1,5 @@
+{{ config(meta={'dagster': {'ref': {'name': 'episodes'}}}) }}
+
 {% for event in ('attempt', 'request', 'step', 'fault', 'result') %}
     select distinct
         '{{ event }}' as line_type,

@@ -1,3 +1,5 @@
+{{ config(meta={'dagster': {'ref': {'name': 'run_quality'}}}) }}
+
 with logged as (
     select
         run_id,

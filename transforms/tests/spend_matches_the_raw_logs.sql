@@ -1,3 +1,5 @@
+{{ config(meta={'dagster': {'ref': {'name': 'cost'}}}) }}
+
 with requests as (
     select * from {{ source('raw', 'request') }}
     where purpose not in ('judge', 'simulated_user')

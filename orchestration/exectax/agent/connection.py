@@ -1,7 +1,9 @@
 """One arm's line to its provider: logs every request, retries the provider's faults, and knows when to give up."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -17,6 +19,7 @@ from exectax.specs.benchmark import Endpoint
 TRIES_PER_CALL = 6
 MAX_RETRY_AFTER_S = 60
 REJECTIONS_BEFORE_STOP = 3
+LAST_CHANCE_S = 10
 _BACK_OFF = tenacity.wait_random_exponential(multiplier=0.5, min=0.1, max=15)
 
 Judgement = Callable[[Completion], Verdict]
@@ -72,9 +75,13 @@ class Connection:
 
         async def once() -> Call:
             sent.append(time.monotonic())
-            return await self.call_once(journal, prompt, judge, waits_s[-1])
+            call = await self.call_once(journal, prompt, judge, waits_s[-1])
+            if call.is_provider_fault:
+                alarms.callback(self._set_alarm(call).cancel)
+            return call
 
-        call: Call = await retrying(once)
+        with ExitStack() as alarms:
+            call: Call = await retrying(once)
         if call.is_provider_fault:
             raise CutShort("provider_failed", f"{call.verdict.outcome}, {len(sent)} times: {call.verdict.problem}")
         if call.verdict.outcome == "rejected_request":
@@ -109,8 +116,7 @@ class Connection:
         elif call.is_provider_fault:
             self._down_since = self._down_since or max(sent, self._answered_at)
             if self._patience_s() <= 0:
-                self.stop_reason = f"the provider answered nothing for {self.endpoint.outage_s:g} s: {problem}"
-                self.on_outage()
+                self._declare_outage(problem)
         elif call.verdict.outcome == "rejected_request":
             self._rejections += 1
             if self._rejections >= REJECTIONS_BEFORE_STOP and not self._answered_at:
@@ -119,6 +125,21 @@ class Connection:
             self._answered_at, self._down_since = time.monotonic(), None
             return
         self._raise_if_stopped()
+
+    def _set_alarm(self, fault: Call) -> asyncio.TimerHandle:
+        """A long Retry-After, or a retry that hangs, must not keep a dead arm alive past its limits."""
+        down_since = self._down_since
+
+        def ring() -> None:
+            if self._down_since == down_since and not self.stop_reason:
+                self._declare_outage(fault.verdict.problem or fault.verdict.outcome)
+
+        slow_reply_s = max(0, self.endpoint.timeout_s - self.endpoint.outage_s)
+        return asyncio.get_running_loop().call_later(self._patience_s() + slow_reply_s + LAST_CHANCE_S, ring)
+
+    def _declare_outage(self, problem: str) -> None:
+        self.stop_reason = f"the provider answered nothing for {self.endpoint.outage_s:g} s: {problem}"
+        self.on_outage()
 
     def _patience_s(self) -> float:
         return self.endpoint.outage_s - (time.monotonic() - (self._down_since or time.monotonic()))

@@ -6,9 +6,9 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from exectax.cli.figures import dollars
 from exectax.cli.options import DEFAULT_HOME, BenchmarkArgument, HomeOption, open_benchmark
 from exectax.cli.terminal import console, printable, say
+from exectax.units import dollars
 
 
 def check(benchmark: BenchmarkArgument, home: HomeOption = DEFAULT_HOME) -> None:

@@ -1,6 +1,7 @@
 """How figures and differences read on the terminal."""
 
-UNKNOWN = "unknown"
+from exectax.units import UNKNOWN, dollars, percent, places, seconds
+
 LABELS = {
     "success_rate": "success rate",
     "execution_tax": "execution tax",
@@ -8,19 +9,6 @@ LABELS = {
     "cost_per_success_usd": "cost per success",
     "episode_p50_ms": "p50 latency",
 }
-
-
-def dollars(amount: float | None) -> str:
-    """Cents, or as many places as show three digits of a smaller amount."""
-    return UNKNOWN if amount is None else f"${amount:,.{max(_places(amount, 3), 2)}f}"
-
-
-def percent(fraction: float | None) -> str:
-    return UNKNOWN if fraction is None else f"{fraction:.1%}"
-
-
-def seconds(milliseconds: float | None) -> str:
-    return UNKNOWN if milliseconds is None else f"{milliseconds / 1000:,.{2 if milliseconds < 10_000 else 1}f} s"
 
 
 def figure(metric: str, value: float | None) -> str:
@@ -40,9 +28,5 @@ def span(metric: str, low: float | None, high: float | None) -> str:
         return ""
     scale = 1 if metric.endswith("_usd") else 0.001 if metric.endswith("_ms") else 100
     # Few digits keep a scorecard within 80 columns, but a small positive end must not read as 0.
-    places = max(_places(max(-low, high) * scale, 2), _places(low * scale, 1) if low > 0 and scale == 1 else 0, 0)
-    return f"{low * scale:z.{places}f}..{high * scale:z.{places}f}"
-
-
-def _places(number: float, digits: int) -> int:
-    return digits - 1 - int(f"{number:.{digits - 1}e}".partition("e")[2])
+    shown = max(places(max(-low, high) * scale, 2), places(low * scale, 1) if low > 0 and scale == 1 else 0, 0)
+    return f"{low * scale:z.{shown}f}..{high * scale:z.{shown}f}"

@@ -9,9 +9,9 @@ from pathlib import Path
 from rich.progress import BarColumn, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 
-from exectax.cli.figures import dollars
 from exectax.cli.terminal import error_console
 from exectax.runner.ledger import Ledger, Progress
+from exectax.units import dollars
 
 _REFRESH_S = 0.25
 _LINE_EVERY_S = 30

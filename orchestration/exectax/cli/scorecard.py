@@ -6,8 +6,9 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from exectax.cli.figures import UNKNOWN, dollars, percent, seconds, span
+from exectax.cli.figures import span
 from exectax.cli.terminal import console, printable, say
+from exectax.units import UNKNOWN, dollars, percent, seconds
 
 _METRICS = ("success_rate", "execution_tax", "raa", "cost_per_success_usd", "episode_p50_ms", "episode_p95_ms")
 

@@ -3,9 +3,10 @@
 from markupsafe import Markup
 
 from exectax.release.report import charts
-from exectax.release.report.formats import dollars, figure, listed, number, percent, seconds, words
+from exectax.release.report.formats import figure, listed, number, words
 from exectax.release.report.parts import Markers, Section, price_notes, tables
 from exectax.release.report.runs import Run
+from exectax.units import dollars, percent, seconds
 
 _CAUSES = ("invalid_json", "wrapped", "schema_violation", "unknown_action", "no_action", "truncated", "malformed")
 _TIME = {

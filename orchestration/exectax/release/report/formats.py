@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from exectax.units import UNKNOWN, dollars, percent, seconds
+
 Row = dict[str, Any]
 Format = Callable[[Any], str]
 
-UNKNOWN = "unknown"
 # What XML forbids, and the marks that would reorder the text around them.
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
@@ -16,36 +17,12 @@ def plain(text: str, limit: int = 600) -> str:
     return _UNSHOWABLE.sub("\ufffd", text if len(text) <= limit else text[: limit - 1] + "…")
 
 
-def percent(fraction: float | None) -> str:
-    """Never rounds some to none, or nearly all to all."""
-    if fraction is None:
-        return UNKNOWN
-    if 0 < fraction < 0.0005:
-        return "<0.1%"
-    return ">99.9%" if 0.9995 <= fraction < 1 else f"{fraction:.1%}"
-
-
 def points(difference: float | None) -> str:
     return UNKNOWN if difference is None else f"{100 * difference:+.1f} points"
 
 
-def dollars(amount: float | None) -> str:
-    """Three significant digits, or whole dollars."""
-    if amount is None:
-        return UNKNOWN
-    size = abs(amount)
-    places = 0 if size >= 100 or size == 0 else max(2, 2 - int(f"{size:.2e}".partition("e")[2]))
-    return f"{'-' * (amount < 0)}${size:,.{places}f}"
-
-
 def more_dollars(difference: float | None) -> str:
     return "+" * (difference is not None and difference > 0) + dollars(difference)
-
-
-def seconds(milliseconds: float | None) -> str:
-    if milliseconds is None:
-        return UNKNOWN
-    return f"{milliseconds:.3g} ms" if milliseconds < 100 else f"{milliseconds / 1000:,.{1 + (milliseconds < 1000)}f} s"
 
 
 def number(value: float | None) -> str:

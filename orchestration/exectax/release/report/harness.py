@@ -1,8 +1,9 @@
 """What guards and teams add, and what a failure leaves behind."""
 
-from exectax.release.report.formats import Format, more_dollars, number, percent, points
+from exectax.release.report.formats import Format, more_dollars, number, points
 from exectax.release.report.parts import Markers, Section, arms_in, price_notes, tables
 from exectax.release.report.runs import Run
+from exectax.units import percent
 
 _HAS_BASELINE = "condition = 'clean' and baseline_arm is not null"
 _CHANGES: dict[str, tuple[str, Format]] = {

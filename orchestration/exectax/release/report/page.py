@@ -14,6 +14,7 @@ from exectax.release.report.parts import Markers, Section, price_notes
 from exectax.release.report.pick import NEEDS, Pick, pick
 from exectax.release.report.runs import MAX_SUITES, Run, read_runs
 from exectax.release.warehouse import Connection
+from exectax.units import UNKNOWN, dollars, seconds
 
 REPORT = "report.html"
 MAX_DETAILED_RUNS = 3
@@ -83,8 +84,8 @@ def _templates(markers: Markers) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    shown = ("counted", "dollars", "figure", "interval", "listed", "number", "plain", "seconds", "short", "words")
-    templates.filters.update({name: getattr(formats, name) for name in shown})
+    shown = ("counted", "figure", "interval", "listed", "number", "plain", "short", "words")
+    templates.filters.update({name: getattr(formats, name) for name in shown}, dollars=dollars, seconds=seconds)
     templates.globals.update(
         markers=markers, METRICS=formats.METRICS, NEEDS=NEEDS, price_notes=price_notes, MAX_SUITES=MAX_SUITES
     )
@@ -93,5 +94,5 @@ def _templates(markers: Markers) -> Environment:
 
 def _printable(value: object) -> object:
     if value is None:
-        return formats.UNKNOWN
+        return UNKNOWN
     return formats.plain(value) if isinstance(value, str) and not isinstance(value, Markup) else value

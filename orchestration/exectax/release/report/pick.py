@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from markupsafe import Markup, escape
 
-from exectax.release.report.formats import METRICS, Format, Row, counted, figure, interval, listed, percent, short
+from exectax.release.report.formats import METRICS, Format, Row, counted, figure, interval, listed, short
 from exectax.release.report.runs import Run
+from exectax.units import percent
 
 NEEDS: dict[str, tuple[str, Format]] = {
     "min_success_rate": ("success rate", lambda need: f"a success rate of at least {100 * need:g}%"),

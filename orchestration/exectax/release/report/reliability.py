@@ -1,9 +1,10 @@
 """Whether success holds up: when repeated, on longer tasks, and under faults."""
 
 from exectax.release.report import charts
-from exectax.release.report.formats import UNKNOWN, Row, counted, percent
+from exectax.release.report.formats import Row, counted
 from exectax.release.report.parts import Cell, Markers, Section, Table, arms_in
 from exectax.release.report.runs import Run
+from exectax.units import UNKNOWN, percent
 
 MAX_K = 16
 MAX_DEPTH = 30
