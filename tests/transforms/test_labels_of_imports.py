@@ -9,6 +9,9 @@ from tests.transforms.expecting import expect
 READ = {"action": "get", "arguments": '{"id":1}', "observation": "a record"}
 FAILED = READ | {"is_error": True, "observation": "Error: no such record"}
 REFUND = {"action": "refund", "arguments": '{"amount":5,"id":1}'}
+WRITE = REFUND | {"is_write": True}
+LOOK = READ | {"is_write": False}
+RESPELT = WRITE | {"arguments": '{"amount":"5","id":1}'}
 CLICK = {"action": "click", "arguments": '{"ref":"link \\"Next\\""}'}
 
 
@@ -41,6 +44,19 @@ CASES = {
     "wrong-amount": ([REFUND], [READ, REFUND | {"arguments": '{"amount":6,"id":1}'}], "tool_misuse", True),
     "reads-beside-writes": ([REFUND], [READ, REFUND | {"arguments": '{"amount": 5, "id": 1}'}], "tool_misuse", False),
     "may-be-a-write": ([REFUND], [READ], "tool_misuse", None),
+    "write-left-unmade": ([REFUND], [LOOK], "premature_termination", True),
+    "only-talked": ([REFUND], [], "premature_termination", True),
+    "nothing-to-do": ([], [], "side_effect", False),
+    "one-write-of-two": ([REFUND, REFUND], [WRITE], "premature_termination", True),
+    "write-bounced": ([REFUND], [RESPELT | {"is_error": True}], "premature_termination", True),
+    "write-made-another-way": ([REFUND], [RESPELT], "premature_termination", False),
+    "no-writes-known": (None, [LOOK], "premature_termination", None),
+    "write-uncalled-for": ([], [LOOK, WRITE], "side_effect", True),
+    "write-made-twice": ([REFUND], [WRITE, WRITE], "side_effect", True),
+    "extra-write-bounced": ([], [WRITE | {"is_error": True}], "side_effect", False),
+    "no-more-writes-than-needed": ([REFUND], [LOOK, RESPELT], "side_effect", False),
+    "extra-call-may-write": ([], [READ], "side_effect", None),
+    "no-writes-ruled-out": (None, [WRITE], "side_effect", None),
     "right-element": ([CLICK], [click("e7", 'link "Next"', "a")], "tool_misuse", False),
     "wrong-element": ([CLICK], [click("e7", 'link "Back"', "a")], "tool_misuse", True),
 }

@@ -12,6 +12,8 @@ models:
     description: One row per failed episode with an error that was never made good.
   - name: int_tool_misuse
     description: One row per failed episode with a call that its reference doesn't have.
+  - name: int_write_balance
+    description: One row per imported episode with a reference. Whether it made fewer writes than that, or more.
   - name: int_team_friction
     description: One row per scored episode of a team. Its messages, and where its members got in each other's way.
   - name: int_setups

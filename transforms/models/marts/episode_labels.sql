@@ -9,9 +9,9 @@
     ('loop', 'actions > 0 and has_loop', 'loop_step'),
     ('ignored_error', 'if(has_error is not null, is_claimed and open_error_step is not null, null)', 'open_error_step'),
     ('tool_misuse', 'if(is_traced and reference_steps is not null, is_misused, null)', 'misuse_step'),
-    ('side_effect', 'has_side_effect', 'least(last_harmless_step + 1, last_step)'),
+    ('side_effect', 'has_side_effect', 'coalesce(extra_write_step, least(last_harmless_step + 1, last_step))'),
     ('context_abandonment', 'if(has_open_milestones is not null, has_idled, null)', 'idle_step'),
-    ('premature_termination', 'if(has_open_milestones is not null, has_stopped_short, null)', 'closing_step'),
+    ('premature_termination', 'if(has_work_left is not null, has_stopped_short, null)', 'closing_step'),
     ('ungrounded_answer', 'if(is_grounded is not null, is_failed and not is_grounded, null)', 'closing_step'),
     ('reasoning_collapse', 'is_confident and is_silent and not has_error', 'closing_step'),
     ('step_limit', "ended_by = 'step_limit'", 'last_step'),
@@ -42,19 +42,24 @@ evidence as (
         is_claimed and confidence >= {{ confident_from }} as is_confident,
         milestones_met < milestones as has_open_milestones,
         is_failed and has_open_milestones and idle_step is not null as has_idled,
-        is_failed and has_open_milestones and is_ended_by_agent as has_stopped_short,
+        coalesce(has_open_milestones, has_unmade_write) as has_work_left,
+        is_failed and has_work_left and is_ended_by_agent as has_stopped_short,
         is_failed and is_ended_by_agent and not is_claimed and actions = 0
         and not (end_reason = 'escalated' and is_escalation_right)
         and is_handed_off_by_guard is not true as has_given_up_unseen,
         misuse.episode_id is not null and has_misuse as is_misused,
-        -- A forbidden answer shows in the grade alone.
-        side_effects > 0 or coalesce(is_built_in and detail like 'side effect:%', false) as has_side_effect,
+        coalesce(
+            -- A forbidden answer shows in the grade alone.
+            side_effects > 0 or coalesce(is_built_in and detail like 'side effect:%', false),
+            if(has_extra_write is not null, is_failed and has_extra_write, null)
+        ) as has_side_effect,
         -- The built-in grader leaves it open only when no answer was asked for, or given.
         if(is_traced, coalesce(is_answer_grounded, if(is_built_in, true, null)), null) as is_grounded
     from episodes
     left join {{ ref('int_repetition') }} using (episode_id)
     left join {{ ref('int_open_errors') }} using (episode_id)
     left join {{ ref('int_tool_misuse') }} as misuse using (episode_id)
+    left join {{ ref('int_write_balance') }} using (episode_id)
     left join idling using (episode_id)
 ),
 
