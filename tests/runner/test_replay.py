@@ -60,7 +60,7 @@ def test_the_first_divergence_is_reported(tmp_path):
     desk = tmp_path / "desk.py"
     desk.write_text(desk.read_text().replace("says the desk", "they say"))
 
-    replay = exectax("replay", ran.result.episode_id, "--home", ran.home.root)
+    replay = exectax("replay", ran.result.episode_id[:6], "--home", ran.home.root)
 
     assert replay.returncode == 1
     assert "First divergence at step 2: observation" in replay.stdout

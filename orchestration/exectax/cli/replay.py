@@ -9,7 +9,7 @@ from exectax.cli.terminal import say
 
 
 def replay(
-    episode: Annotated[str, typer.Argument(help="An episode_id from the table episodes.")],
+    episode: Annotated[str, typer.Argument(help="An episode_id from the table episodes, or a unique start of one.")],
     home: HomeOption = DEFAULT_HOME,
 ) -> None:
     """Run a stored episode's replies again, with no model call. Its tools and pages are really used."""

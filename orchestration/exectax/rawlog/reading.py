@@ -50,15 +50,18 @@ def read_run(folder: Path, types: Collection[str] | None = None) -> Iterator[Rec
     return (record for path in log_files(folder) for record, _ in read_file(path, types))
 
 
-def read_episode(raw: Path, episode_id: str) -> tuple[Episode, list[Record]]:
-    """An episode's line in the plan, and the lines of all its tries."""
-    needle = b'"episode_id":' + json.dumps(episode_id, ensure_ascii=False).encode(errors="replace")
-    for folder in sorted(raw.glob("*/"), reverse=True):
-        lines = [record for path in log_files(folder) for record, _ in read_file(path, mentioning=needle)]
-        for line in lines:
-            if isinstance(line, Episode):
-                return line, [each for each in lines if isinstance(each, Event) and each.episode_id == episode_id]
-    raise InputError(f"No episode has the id {episode_id!r}. The ids are in the column episodes.episode_id.")
+def read_episode(raw: Path, prefix: str) -> tuple[Episode, list[Record]]:
+    """The line in the plan of the one episode whose id starts like this, and the lines of all its tries."""
+    needle = b'"episode_id":' + json.dumps(prefix, ensure_ascii=False)[:-1].encode(errors="replace")
+    paths = [path for folder in sorted(raw.glob("*/")) for path in log_files(folder)]
+    planned = (line for path in paths for line, _ in read_file(path, mentioning=needle) if isinstance(line, Episode))
+    episode = next(planned, None)
+    if episode is None:
+        raise InputError(f"No episode's id starts with {prefix!r}. The ids are in the column episodes.episode_id.")
+    if episode.episode_id != prefix and next(planned, None):
+        raise InputError(f"Several episodes' ids start with {prefix!r}. Give more of the id.")
+    lines = [line for path in log_files(raw / episode.run_id) for line, _ in read_file(path, mentioning=needle)]
+    return episode, [line for line in lines if isinstance(line, Event) and line.episode_id == episode.episode_id]
 
 
 def _decode(line: bytes, path: Path, end: int) -> Record:

@@ -69,8 +69,9 @@ def replay_episodes(home: Home, episode_ids: Iterable[str]) -> list[Replay]:
     return asyncio.run(in_one_browser())
 
 
-async def _replay(home: Home, episode_id: str, environments: Environments) -> Replay:
-    episode, lines = read_episode(home.raw, episode_id)
+async def _replay(home: Home, prefix: str, environments: Environments) -> Replay:
+    episode, lines = read_episode(home.raw, prefix)
+    episode_id = episode.episode_id
     stored = next((line for line in lines if isinstance(line, records.Result) and line.status == "scored"), None)
     seed, arm, suite = _stored_specs(home.raw / episode.run_id, episode)
     if stored is None:
