@@ -59,7 +59,9 @@ def _notes(rows: list["Comparison"]) -> list[str]:
         if 0 < row.shared_tasks < tasks:
             notes.append(f"{label}: only {row.shared_tasks:,} of the tasks have a figure on both sides.")
         if row.more_tasks_needed:
-            notes.append(f"{label}: about {float(f'{row.more_tasks_needed:.2g}'):,.0f} more tasks would settle it.")
+            more = float(f"{row.more_tasks_needed:.2g}")
+            kind = " in new families" * (row.shared_clusters < row.shared_tasks)
+            notes.append(f"{label}: about {more:,.0f} more tasks{kind} would settle it.")
         elif row.verdict == "too_close":
             notes.append(f"{label}: any difference is negligible.")
     return notes

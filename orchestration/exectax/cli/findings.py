@@ -5,7 +5,11 @@ from typing import Any
 from exectax.cli.figures import LABELS, figure
 from exectax.cli.terminal import say
 
-_PICKS = {"is_most_accurate": "Most accurate", "is_best_value": "Best value", "is_fastest": "Fastest"}
+_PICKS = {
+    "is_most_accurate": ("Most accurate", "success_rate"),
+    "is_best_value": ("Best value", "cost_per_success_usd"),
+    "is_fastest": ("Fastest", "episode_p50_ms"),
+}
 
 
 def print_pick(rows: list[dict[str, Any]]) -> None:
@@ -16,9 +20,21 @@ def print_pick(rows: list[dict[str, Any]]) -> None:
             say(f"Can't be judged on a need: {row['arm']}: {row['unjudged_needs']}", "yellow")
     if len(rows) < 2:
         return
-    for column, title in _PICKS.items():
-        if arms := [row["arm"] for row in rows if row[column]]:
-            say(f"{title}: {', '.join(arms)}{' (a tie on this evidence)' if len(arms) > 1 else ''}")
+    eligible = [row for row in rows if row["meets_needs"]]
+    if eligible and all(row["success_rate"] == 0 for row in eligible):
+        say("No pick: no eligible arm solved a task.")
+        return
+    if 0 < len(eligible) < len(rows):
+        say("Of the arms that meet the needs:")
+    for column, (title, metric) in _PICKS.items():
+        if holders := [row for row in rows if row[column]]:
+            names = ", ".join(row["arm"] + " (solved nothing)" * (row["success_rate"] == 0) for row in holders)
+            is_testable = any(row[f"{metric}_ci_low"] is not None for row in holders)
+            tie = " (a tie on this evidence)" if is_testable else " (too few tasks to tell)"
+            say(f"{title}: {names}{tie * (len(holders) > 1)}")
+    unpriced = [row["arm"] for row in eligible if row["cost_per_task_usd"] is None]
+    if unpriced and any(row["is_best_value"] for row in rows):
+        say(f"Best value leaves out {', '.join(unpriced)}, whose cost is unknown.", "yellow")
 
 
 def print_changes(rows: list[dict[str, Any]]) -> None:

@@ -95,25 +95,33 @@ def _headline(run: Run, accurate: list[Row], contests: list[Row]) -> str:
     valued = [row for row in run.scorecard if row["is_best_value"]]
     both = [row for row in accurate if row["is_best_value"]]
     if len(run.scorecard) == 1:
-        return f"{name} {solves}, with no other arm in this run to compare."
+        is_alone = len(run.fit_arms) == len(run.arms)
+        rest = "with no other arm in this run to compare" if is_alone else "but every other arm was withheld"
+        return f"{name} {solves}, {rest}."
     if not leader["successes"]:
         return "No pick: no eligible arm solved a task."
     if not contests:
         return f"Pick {name}: it {solves}, and is the only graded arm shown to meet the needs."
     if all(contest["verdict"] == "too_few" for contest in contests):
         return f"Too few independent tasks to choose between {_names(accurate)}."
-    if len(accurate) == 1 and valued and not both:
+    if len(accurate) == 1 and valued and not both and leader["cost_per_success_usd"] is not None:
         return f"Pick {name} for accuracy, or {_names(valued, 'or')} for value."
     value = "is the best value" if len(valued) == 1 else "ties for best value"
     if any(row["meets_needs"] and row["cost_per_task_usd"] is None for row in run.scorecard):
         value += " of the arms whose cost is known"
     if len(accurate) == 1:
-        return f"Pick {name}: it is the most accurate{f', and {value}' if both else ''}."
+        is_outdone = any((row["success_rate"] or 0) >= leader["success_rate"] for row in _ineligible(run))
+        among = " of the arms shown to meet the needs" * is_outdone
+        return f"Pick {name}: it is the most accurate{among}{f', and {value}' if both else ''}."
     # Price breaks a tie only when every arm in it has one.
     if len(both) == 1 and all(row["cost_per_success_usd"] is not None for row in accurate):
         others = [row for row in accurate if not row["is_best_value"]]
         return f"Pick {_names(both)}: it ties with {_names(others)} on accuracy, and {value}."
     return f"It is a tie: {_names(accurate)} share the lead on accuracy."
+
+
+def _ineligible(run: Run) -> list[Row]:
+    return [row for row in run.scorecard if not row["meets_needs"]]
 
 
 def _name(arm: str) -> str:
@@ -142,18 +150,27 @@ def _lead(contest: Row) -> str:
     found += f" (95% interval {low:+.1f} to {high:+.1f})"
     if contest["verdict"] != "too_close":
         return f"{found}, which is more than chance explains."
-    more = contest["more_tasks_needed"]
-    return f"{found}: too close to call." + (f" About {counted(more, 'more task')} would settle it." if more else "")
+    if not (more := contest["more_tasks_needed"]):
+        return f"{found}: too close to call."
+    kind = " in new families" * (contest["shared_clusters"] < contest["shared_tasks"])
+    return f"{found}: too close to call. About {counted(more, 'more task')}{kind} would settle it."
 
 
 def _doubts(run: Run, accurate: list[Row]) -> list[str]:
     picked, needs = [row for row in run.scorecard if row in accurate or row["is_best_value"]], run.arms[0]
+    is_valued = any(row["is_best_value"] for row in run.scorecard)
     doubts = {
         "The interval of {} reaches past a need, so meeting it is not certain.": [
             row for row in picked if _may_miss(row, needs)
         ],
         "The prices of {} are illustrative, so value is too.": [
             row for row in run.scorecard if row["is_price_illustrative"] and row["meets_needs"]
+        ],
+        "Best value leaves out {}, whose cost is unknown.": [
+            row for row in run.scorecard if is_valued and row["meets_needs"] and row["cost_per_task_usd"] is None
+        ],
+        "The speed of {} comes with no task solved.": [
+            row for row in run.scorecard if row["is_fastest"] and row["success_rate"] == 0 and accurate[0]["successes"]
         ],
         "Some grades of {} come from its own model, which tends to overrate its work.": [
             row for row in picked if row["is_self_judged"]

@@ -1,0 +1,64 @@
+"""Verdicts whose plain wording would say more than the scorecard does, on the page and on the terminal."""
+
+from collections import defaultdict
+from types import SimpleNamespace
+
+import pytest
+
+from exectax.cli.findings import print_pick
+from exectax.release.report.pick import pick
+
+LEAD = {"arm": "a", "other_arm": "b", "verdict": "better", "difference": 0.4, "ci_low": 0.1, "ci_high": 0.6}
+UNPRICED = {"cost_per_task_usd": None, "cost_per_success_usd": None}
+
+
+def arm(name, success_rate, *awards, **fields):
+    counts = {"success_rate": success_rate, "successes": round(30 * success_rate), "scored_episodes": 30}
+    usual = {"meets_needs": True, "is_price_illustrative": False, "cost_per_task_usd": 1, "cost_per_success_usd": 2}
+    flags = {f"is_{award}": True for award in awards}
+    return defaultdict(lambda: None, {"arm": name, "episode_p50_ms": 900} | counts | usual | flags | fields)
+
+
+def page_says(*rows, withheld=0, **contest):
+    contests = [LEAD | {"shared_tasks": 30, "shared_clusters": 30} | contest] * (len(rows) > 1)
+    arms = [*rows, *[arm("late", 0)] * withheld]
+    found = pick(SimpleNamespace(scorecard=rows, fit_arms=rows, arms=arms, select=lambda *_, **__: contests))
+    return f"{found.headline.striptags()} {found.reasons.striptags()}"
+
+
+@pytest.mark.parametrize(
+    ("rows", "on_the_page", "on_the_terminal"),
+    [
+        (
+            [arm("a", 0.9, "most_accurate", **UNPRICED), arm("b", 0.5, "best_value")],
+            "Pick a: it is the most accurate. ",
+            "Best value leaves out a, whose cost is unknown.",
+        ),
+        (
+            [arm("a", 0.9, "most_accurate"), arm("b", 0.5), arm("slow", 1, meets_needs=False)],
+            "Pick a: it is the most accurate of the arms shown to meet the needs.",
+            "Of the arms that meet the needs:\nMost accurate: a",
+        ),
+        (
+            [arm("a", 0.9, "most_accurate"), arm("b", 0, "fastest")],
+            "The speed of b comes with no task solved.",
+            "Fastest: b (solved nothing)",
+        ),
+        ([arm("a", 0, "most_accurate"), arm("b", 0, "most_accurate")], "No pick", "No pick"),
+    ],
+    ids=["unpriced leader", "outdone by an ineligible arm", "fast by failing", "nothing solved"],
+)
+def test_an_award_says_what_it_leaves_out(capsys, rows, on_the_page, on_the_terminal):
+    assert on_the_page in page_says(*rows)
+    print_pick(rows)
+    assert on_the_terminal in capsys.readouterr().out
+
+
+def test_an_arm_whose_rivals_were_withheld_was_not_alone():
+    assert "but every other arm was withheld" in page_says(arm("a", 0.9, "most_accurate"), withheld=1)
+
+
+def test_more_tasks_of_the_same_families_are_not_said_to_settle_a_tie():
+    rows = arm("a", 0.9, "most_accurate"), arm("b", 0.5, "most_accurate")
+    said = page_says(*rows, verdict="too_close", shared_clusters=6, more_tasks_needed=40)
+    assert "About 40 more tasks in new families would settle it." in said
