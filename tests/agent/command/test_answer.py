@@ -15,6 +15,7 @@ from exectax.agent.command.program import MAX_OUTPUT_BYTES
         (b'{"answer": 3.5, "confidence": 1, "why": "so"}', {"answer": "3.5", "confidence": 1}),
         (b'{"answer": {"a": 1}, "confidence": null}', {"answer": '{"a": 1}'}),
         (b'{"success": false}', {"answer": "", "success": False}),
+        (b'{"success": false, "why": "so"}', {"answer": '{"success": false, "why": "so"}', "success": False}),
     ],
 )
 def test_the_last_line_is_the_answer(stdout, arguments):

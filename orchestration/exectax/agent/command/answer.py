@@ -23,7 +23,7 @@ def last_line(stdout: bytes | bytearray) -> str:
 
 
 def closing_action(line: str) -> Action:
-    """Any other JSON is itself the answer, since a task may ask for JSON."""
+    """Any other JSON is itself the answer, since a task may ask for JSON. It still can't claim a success it denies."""
     report = decode(line)
     fields = set(report) if isinstance(report, dict) else set()
     try:
@@ -38,4 +38,5 @@ def closing_action(line: str) -> Action:
             return Action(FINISH.name, arguments)
     except Flaw as flaw:
         raise NoAnswer(flaw.problem) from None
-    return Action(FINISH.name, {"answer": line})
+    is_denied = "success" in fields and report["success"] is False
+    return Action(FINISH.name, {"answer": line} | ({"success": False} if is_denied else {}))
