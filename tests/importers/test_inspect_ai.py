@@ -90,3 +90,11 @@ def test_a_retried_evaluation_is_a_second_try_at_its_void_samples(home, load):
     assert load(log).added == 1
     assert stored(home, "episode", "task_id") == ["1", "2"]
     assert stored(home, "result", "episode_attempt", "status")[1:] == [(1, "void"), (2, "scored")]
+
+
+def test_a_sample_that_the_headline_scorer_passed_over_is_not_graded_by_another(home, load):
+    log = changed(scores={"is_polite": {"value": "C"}})
+    log["eval"]["scorers"] = [{"name": "graded"}, {"name": "is_polite"}]
+    log["results"] = {"scores": [{"name": "graded"}, {"name": "is_polite"}]}
+    load(log)
+    assert stored(home, "result", "status", "is_success") == [("ungraded", None)]

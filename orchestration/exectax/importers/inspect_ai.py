@@ -168,7 +168,10 @@ def _end_reason(sample: _Sample) -> EndReason:
 def _headline_score(header: _Header, sample: _Sample) -> _Score:
     """The score that Inspect itself shows first."""
     headline = header.eval.headline_metric
-    names = (headline.scorer, header.first_score, *sample.scores)
+    declared = [at(scorer, "name") for scorer in header.eval.scorers]
+    # A sample that the headline's scorer passed over must not be graded by another, on another criterion.
+    known = headline.scorer or (header.first_score if header.first_score in declared else None)
+    names = (known,) if known else (header.first_score, *sample.scores)
     score = next((sample.scores[name] for name in names if name in sample.scores), _Score())
     if isinstance(score.value, dict):
         keys = (headline.score, header.first_score, *score.value)
