@@ -98,16 +98,23 @@ def _compare(metric: str, sides: list[tuple[Sample, Clusters]], alpha: float) ->
     result = replace(result, difference=float(gap.value))
     if not np.isfinite(gap.low + gap.high):
         return result
-    if metric in {"success_rate", "raa_bounded"}:
-        gap = gap.within(-1, 1)
-    result = replace(result, ci_low=float(gap.low), ci_high=float(gap.high))
     larger = max(value, other_value)
-    if max(gap.low, -gap.high) > _ROUNDING * larger:
+    is_shown = max(gap.low, -gap.high) > _ROUNDING * larger
+    if metric in {"success_rate", "raa_bounded"}:
+        gap = (gap if is_shown else _with_unseen(gap, result.shared_clusters, alpha)).within(-1, 1)
+    result = replace(result, ci_low=float(gap.low), ci_high=float(gap.high))
+    if is_shown:
         return replace(result, verdict="better" if (gap.value > 0) == rule.is_higher_better else "worse")
     negligible = 0.01 if rule.is_rate else 0.05 * larger
     return replace(
         result, verdict="too_close", more_tasks_needed=_more_tasks(gap, negligible, len(sample.tasks), alpha)
     )
+
+
+def _with_unseen(gap: Estimate, clusters: int, alpha: float) -> Estimate:
+    """Arms that agree on nearly every cluster may still differ on as large a share as the sample could have missed."""
+    unseen = 1 - alpha ** (1 / clusters)
+    return replace(gap, low=np.minimum(gap.low, gap.value - unseen), high=np.maximum(gap.high, gap.value + unseen))
 
 
 def _cluster_id(task: Task, other: Task) -> str:
