@@ -21,8 +21,8 @@ def arm(name, success_rate, *awards, **fields):
 
 def page_says(*rows, withheld=0, **contest):
     contests = [LEAD | {"shared_tasks": 30, "shared_clusters": 30} | contest] * (len(rows) > 1)
-    arms = [*rows, *[arm("late", 0)] * withheld]
-    found = pick(SimpleNamespace(scorecard=rows, fit_arms=rows, arms=arms, select=lambda *_, **__: contests))
+    arms, names = [*rows, *[arm("late", 0)] * withheld], [row["arm"] for row in rows]
+    found = pick(SimpleNamespace(scorecard=rows, fit_arms=names, arms=arms, select=lambda *_, **__: contests))
     return f"{found.headline.striptags()} {found.reasons.striptags()}"
 
 
@@ -62,3 +62,8 @@ def test_more_tasks_of_the_same_families_are_not_said_to_settle_a_tie():
     rows = arm("a", 0.9, "most_accurate"), arm("b", 0.5, "most_accurate")
     said = page_says(*rows, verdict="too_close", shared_clusters=6, more_tasks_needed=40)
     assert "About 40 more tasks in new families would settle it." in said
+
+
+def test_a_program_is_not_called_slower_without_its_start_up():
+    said = page_says(arm("a", 0.9, "most_accurate", "fastest"), arm("b", 0.5, harness="command"))
+    assert "The times of b include starting its program" in said

@@ -172,6 +172,9 @@ def _doubts(run: Run, accurate: list[Row]) -> list[str]:
         "The speed of {} comes with no task solved.": [
             row for row in run.scorecard if row["is_fastest"] and row["success_rate"] == 0 and accurate[0]["successes"]
         ],
+        "The times of {} include starting its program for each episode.": [
+            row for row in run.arms if row["harness"] == "command" and row["arm"] in run.fit_arms and run.scorecard[1:]
+        ],
         "Some grades of {} come from its own model, which tends to overrate its work.": [
             row for row in picked if row["is_self_judged"]
         ],
