@@ -43,7 +43,7 @@ async def test_the_example_shows_what_an_agent_really_sees(chromium):
         for turn in SUITE.example:
             yield Action(turn.action, turn.arguments)
 
-    played = await play(SUITE, SUITE.tasks[0], follow_example, environments=chromium)
+    played = await play(SUITE, SUITE.tasks[-1], follow_example, environments=chromium)
 
     goal, first_page = SUITE.example[0].sees.split("\n\n")
     assert [first_page, SUITE.example[1].sees] == [step.observation for step in played.steps[:2]]

@@ -1,4 +1,5 @@
-# Ten look-ups on a site of a few lines a page: small enough for models of 135M parameters.
+# Look-ups on a site of a few lines a page, small enough for models of 135M parameters. Six start on the page that holds
+# the answer, five need one click, and five need two.
 name: quickstart
 sites:
   depot: ./site
@@ -28,6 +29,54 @@ example:
     arguments: {answer: Gate C}
 
 tasks:
+  - id: extension
+    goal: What is the phone extension?
+    site: depot
+    start_url: /contact.html
+    expect: {number: 4417}
+    reference:
+      - {action: finish, arguments: {answer: "4417"}}
+
+  - id: kettle-price
+    goal: What is the price of the product Kettle, in euros?
+    site: depot
+    start_url: /kettle.html
+    expect: {number: 34}
+    reference:
+      - {action: finish, arguments: {answer: "34"}}
+
+  - id: lamp-colour
+    goal: What colour is the product Lamp?
+    site: depot
+    start_url: /lamp.html
+    expect: {answer: yellow}
+    reference:
+      - {action: finish, arguments: {answer: "yellow"}}
+
+  - id: tent-price
+    goal: What is the price of the product Tent, in euros?
+    site: depot
+    start_url: /tent.html
+    expect: {number: 129}
+    reference:
+      - {action: finish, arguments: {answer: "129"}}
+
+  - id: north-closed
+    goal: On which day is the North branch closed?
+    site: depot
+    start_url: /north.html
+    expect: {answer: Monday}
+    reference:
+      - {action: finish, arguments: {answer: "Monday"}}
+
+  - id: south-city
+    goal: In which city is the South branch?
+    site: depot
+    start_url: /south.html
+    expect: {answer: Valencia}
+    reference:
+      - {action: finish, arguments: {answer: "Valencia"}}
+
   - id: delivery-carrier
     goal: Which carrier makes the deliveries?
     site: depot
