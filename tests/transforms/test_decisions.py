@@ -166,6 +166,10 @@ def test_the_pick_is_among_arms_that_meet_the_needs_and_ties_are_ties(published)
     assert by_arm(published, "is_on_frontier")["unpriced"] is None
 
 
+def test_an_arm_that_fails_every_task_is_not_fastest(published):
+    assert published.row("from scorecard where run_id = 'four-families' and is_fastest")["arm"] == "all"
+
+
 def test_trends_pass_over_an_unfit_run(published):
     rows = published.rows("from trends where benchmark = 'weeks' and arm = 'decays' order by run_number")
     assert [(row["run_id"], row["previous_run_id"], row["execution_tax"]) for row in rows] == [

@@ -53,7 +53,7 @@ def showing_progress(logs: Path, is_illustrative: bool) -> Iterator[None]:
 
 
 def _describe(progress: Progress, is_illustrative: bool) -> str:
-    spend = "spend unknown" if progress.spend_usd is None else dollars(progress.spend_usd)
+    spend = "no known spend" if progress.spend_usd is None else dollars(progress.spend_usd)
     text = f"{progress.episodes_done:,}/{progress.episodes:,} episodes, {progress.calls:,} calls, {spend}"
     text += " (illustrative)" if is_illustrative and progress.spend_usd is not None else ""
     return f"{text}; publishing" if progress.episodes_done == progress.episodes else text

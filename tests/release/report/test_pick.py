@@ -39,14 +39,9 @@ def page_says(*rows, withheld=0, **contest):
             "Pick a: it is the most accurate of the arms shown to meet the needs.",
             "Of the arms that meet the needs:\nMost accurate: a",
         ),
-        (
-            [arm("a", 0.9, "most_accurate"), arm("b", 0, "fastest")],
-            "The speed of b comes with no task solved.",
-            "Fastest: b (solved nothing)",
-        ),
         ([arm("a", 0, "most_accurate"), arm("b", 0, "most_accurate")], "No pick", "No pick"),
     ],
-    ids=["unpriced leader", "outdone by an ineligible arm", "fast by failing", "nothing solved"],
+    ids=["unpriced leader", "outdone by an ineligible arm", "nothing solved"],
 )
 def test_an_award_says_what_it_leaves_out(capsys, rows, on_the_page, on_the_terminal):
     assert on_the_page in page_says(*rows)

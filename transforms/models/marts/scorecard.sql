@@ -48,7 +48,10 @@ candidates as (
             round({{ metric }}, 12) = {{ best }}(round({{ metric }}, 12)) over (partition by run_id) as is_leader
         from headlines
         inner join verdicts using (run_id, arm)
-        where meets_needs and {{ metric }} is not null
+        where
+            meets_needs and {{ metric }} is not null
+            -- Giving up is quick.
+            {% if pick == 'is_fastest' %}and success_rate is distinct from 0{% endif %}
         {% if not loop.last %}union all{% endif %}
     {% endfor %}
 ),

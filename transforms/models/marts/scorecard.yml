@@ -100,5 +100,5 @@ models:
       - name: is_fastest
         data_type: boolean
         description: >-
-          Among the arms that meet the needs, it has the lowest median episode time, or is not shown to be worse than
-          the arm that has. More than one in a run is a tie.
+          Among the arms that meet the needs and didn't fail every task, it has the lowest median episode time, or is
+          not shown to be worse than the arm that has. More than one in a run is a tie.

@@ -169,9 +169,6 @@ def _doubts(run: Run, accurate: list[Row]) -> list[str]:
         "Best value leaves out {}, whose cost is unknown.": [
             row for row in run.scorecard if is_valued and row["meets_needs"] and row["cost_per_task_usd"] is None
         ],
-        "The speed of {} comes with no task solved.": [
-            row for row in run.scorecard if row["is_fastest"] and row["success_rate"] == 0 and accurate[0]["successes"]
-        ],
         "The times of {} include starting its program for each episode.": [
             row for row in run.arms if row["harness"] == "command" and row["arm"] in run.fit_arms and run.scorecard[1:]
         ],
