@@ -1,0 +1,44 @@
+"""What version 1 stored and published must still be there. Never regenerate `homes/v1`: add a folder beside it."""
+
+import shutil
+from pathlib import Path
+
+V1 = Path(__file__).parent / "homes" / "v1"
+BOOKS = """
+    select
+        count(*) as calls,
+        count(*) filter (where outcome = 'interrupted') as interrupted,
+        sum(input_tokens) as input_tokens,
+        sum(output_tokens) as output_tokens,
+        (select list(status order by status) from episodes where run_id = $1) as statuses,
+        (select count(*) from episodes where run_id = $1 and is_success) as successes
+    from calls where run_id = $1
+"""
+
+
+def scenario(home):
+    shutil.copytree(V1 / "raw", home.raw, dirs_exist_ok=True)
+
+
+def test_a_run_with_faults_a_team_a_judge_and_a_torn_last_line_opens_whole(published):
+    assert published.row(BOOKS, "v1-scripted") == {
+        "calls": 44,
+        "interrupted": 1,
+        "input_tokens": 18_890,
+        "output_tokens": 621,
+        "statuses": ["pending", *["scored"] * 7],
+        "successes": 6,
+    }
+
+
+def test_an_import_opens_whole(published):
+    books = published.row(BOOKS, "otlp-d1ea8af646")
+
+    assert (books["calls"], books["input_tokens"], books["statuses"]) == (1, 100, ["ungraded"])
+
+
+def test_no_table_or_column_is_gone(published):
+    present = {(row["table_name"], row["column_name"]) for row in published.rows("from duckdb_columns()")}
+    lines = [line.split(": ") for line in (V1 / "columns.txt").read_text().splitlines()]
+
+    assert {(table, column) for table, columns in lines for column in columns.split()} - present == set()
