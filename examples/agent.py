@@ -40,7 +40,7 @@ async def main() -> None:
             )
             message = reply.choices[0].message
             if not message.tool_calls:
-                print(" ".join((message.content or "").splitlines()))
+                print(" ".join((message.content or "").splitlines()).strip("` ").removeprefix("json "))
                 return
             messages.append(message.to_dict())
             for call in message.tool_calls:

@@ -14,7 +14,7 @@ from exectax.errors import InputError
 # Found, not imported: the package's own code would load Selenium and Gymnasium.
 PACKAGE = find_spec("miniwob")
 if PACKAGE is None or PACKAGE.origin is None:
-    raise InputError("The miniwob suite needs the MiniWoB++ pages: pip install 'exectax[miniwob]'")
+    raise InputError("The miniwob suite needs the MiniWoB++ pages. In a clone of exectax: pip install '.[miniwob]'")
 PAGES = Path(PACKAGE.origin).with_name("html")
 EPISODE_SCRIPT = Path(__file__).with_name("episode.js").read_text(encoding="utf-8")
 

@@ -1,4 +1,4 @@
-# MiniWoB++ (Liu et al., 2018), from the pages of the `miniwob` package: pip install 'exectax[miniwob]'
+# MiniWoB++ (Liu et al., 2018), from the pages of the `miniwob` package: pip install '.[miniwob]'
 name: miniwob
 instructions: The page states its task at the top. It takes one answer, and then says that the task is over.
 sites:
