@@ -156,11 +156,11 @@ async def test_a_failure_mode_opens_on_episodes_and_their_timelines(page, publis
     [
         ("clear", "Pick strong: it is the most accurate, and is the best value.", "come from its own model"),
         ("trade-off", "Pick strong for accuracy, or thrifty for value.", "leads thrifty by 50.0 points"),
-        ("tie", "It is a tie: this run is too small to tell one and other apart", "more tasks would settle it"),
+        ("tie", "It is a tie: this run can't tell one and other apart", "more tasks would settle it"),
         ("cheaper", "Pick thrifty: it ties with dear and nearly on accuracy", "dear leads thrifty by 6.7 points"),
         ("cheaper", "and is the best value.", "The prices of thrifty are illustrative"),
         ("hopeless", "No pick: no eligible arm solved a task.", "no success"),
-        ("unpriced", "It is a tie: this run is too small to tell unpriced and priced apart", "too close to call"),
+        ("unpriced", "It is a tie: this run can't tell unpriced and priced apart", "too close to call"),
         ("few", "Too few independent tasks to choose between one and other.", "undecided"),
         ("needs", "No arm meets the needs.", "misses need: success rate"),
         ("barely", "Pick enough: it solves 83.3% of tasks, and is the only", "meeting it is not certain"),

@@ -117,7 +117,7 @@ def _headline(run: Run, accurate: list[Row], contests: list[Row]) -> str:
     if len(both) == 1 and all(row["cost_per_success_usd"] is not None for row in accurate):
         others = [row for row in accurate if not row["is_best_value"]]
         return f"Pick {_names(both)}: it ties with {_names(others)} on accuracy, and {value}."
-    return f"It is a tie: this run is too small to tell {_names(accurate)} apart on accuracy."
+    return f"It is a tie: this run can't tell {_names(accurate)} apart on accuracy."
 
 
 def _ineligible(run: Run) -> list[Row]:
