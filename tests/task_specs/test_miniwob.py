@@ -151,5 +151,5 @@ async def test_idling_fails_and_so_does_a_second_try_at_the_same_problem(chromiu
 
 async def test_without_the_package_the_suite_says_what_to_install(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"exectax\[miniwob\]"):
+    with pytest.raises(InputError, match=r"pip install .\.\[miniwob\]"):
         runpy.run_path(str(TASK_SPECS / "suites/miniwob/puzzle.py"))
