@@ -32,6 +32,9 @@ def print_pick(rows: list[dict[str, Any]]) -> None:
             is_testable = any(row[f"{metric}_ci_low"] is not None for row in holders)
             tie = " (a tie on this evidence)" if is_testable else " (too few tasks to tell)"
             say(f"{title}: {names}{tie * (len(holders) > 1)}")
+    failing = [row["arm"] for row in eligible if row["success_rate"] == 0]
+    if failing and any(row["is_fastest"] for row in rows):
+        say(f"Fastest leaves out {', '.join(failing)}, which solved nothing.")
     unpriced = [row["arm"] for row in eligible if row["cost_per_task_usd"] is None]
     if unpriced and any(row["is_best_value"] for row in rows):
         say(f"Best value leaves out {', '.join(unpriced)}, whose cost is unknown.", "yellow")

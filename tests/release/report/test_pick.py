@@ -39,9 +39,14 @@ def page_says(*rows, withheld=0, **contest):
             "Pick a: it is the most accurate of the arms shown to meet the needs.",
             "Of the arms that meet the needs:\nMost accurate: a",
         ),
+        (
+            [arm("a", 0.9, "most_accurate", "fastest"), arm("b", 0)],
+            "Fastest leaves out b, which solved nothing.",
+            "Fastest leaves out b, which solved nothing.",
+        ),
         ([arm("a", 0, "most_accurate"), arm("b", 0, "most_accurate")], "No pick", "No pick"),
     ],
-    ids=["unpriced leader", "outdone by an ineligible arm", "nothing solved"],
+    ids=["unpriced leader", "outdone by an ineligible arm", "fast by failing", "nothing solved"],
 )
 def test_an_award_says_what_it_leaves_out(capsys, rows, on_the_page, on_the_terminal):
     assert on_the_page in page_says(*rows)

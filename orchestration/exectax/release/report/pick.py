@@ -159,6 +159,7 @@ def _lead(contest: Row) -> str:
 def _doubts(run: Run, accurate: list[Row]) -> list[str]:
     picked, needs = [row for row in run.scorecard if row in accurate or row["is_best_value"]], run.arms[0]
     is_valued = any(row["is_best_value"] for row in run.scorecard)
+    is_timed = any(row["is_fastest"] for row in run.scorecard)
     doubts = {
         "The interval of {} reaches past a need, so meeting it is not certain.": [
             row for row in picked if _may_miss(row, needs)
@@ -168,6 +169,9 @@ def _doubts(run: Run, accurate: list[Row]) -> list[str]:
         ],
         "Best value leaves out {}, whose cost is unknown.": [
             row for row in run.scorecard if is_valued and row["meets_needs"] and row["cost_per_task_usd"] is None
+        ],
+        "Fastest leaves out {}, which solved nothing.": [
+            row for row in run.scorecard if is_timed and row["meets_needs"] and row["success_rate"] == 0
         ],
         "The times of {} include starting its program for each episode.": [
             row for row in run.arms if row["harness"] == "command" and row["arm"] in run.fit_arms and run.scorecard[1:]
