@@ -5,7 +5,7 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock
 
-from exectax.errors import StorageError
+from exectax.errors import explained_writes
 from exectax.home import Home
 
 _SETTINGS = """\
@@ -34,11 +34,9 @@ def instance_folder(home: Home) -> Path:
 def open_instance(home: Home) -> dg.DagsterInstance:
     folder = instance_folder(home)
     settings = folder / "dagster.yaml"
-    try:
+    with explained_writes(folder):
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "setup.lock"):  # the first to open an instance creates its databases
             if not settings.exists():
                 settings.write_text(_SETTINGS)
             return dg.DagsterInstance.from_config(str(folder))
-    except OSError as error:
-        raise StorageError(f"Can't write to {folder}: {error.strerror}.") from error

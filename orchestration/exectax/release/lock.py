@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from filelock import FileLock
 
-from exectax.errors import StorageError
+from exectax.errors import explained_writes
 from exectax.home import Home
 
 
@@ -15,10 +15,8 @@ def publishing(home: Home) -> Iterator[None]:
 
     A thread that holds it may take it again.
     """
-    try:
+    with explained_writes(home.work):
         home.work.mkdir(parents=True, exist_ok=True)
         held = FileLock(home.work.resolve() / "publish.lock", is_singleton=True).acquire()
-    except OSError as error:
-        raise StorageError(f"Can't write to {home.work}: {error.strerror}.") from error
     with held:
         yield
