@@ -57,6 +57,11 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
+def canonical(arguments: object) -> str:
+    """The one spelling of an action's arguments, so that SQL can compare them as text."""
+    return json.dumps(arguments, sort_keys=True, ensure_ascii=False, separators=(",", ":"))
+
+
 class Line(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 

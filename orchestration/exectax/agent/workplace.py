@@ -1,6 +1,5 @@
 """An environment with its rules: what may be done and for how long. Every step is graded and logged here."""
 
-import json
 import time
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ from exectax.agent.ending import CutShort, Ending, ending_of
 from exectax.agent.grading.grader import Grader
 from exectax.agent.journal import Journal
 from exectax.environments.base import Environment, Observation, Scene
-from exectax.records import Step
+from exectax.records import Step, canonical
 
 
 @dataclass(frozen=True)
@@ -19,10 +18,6 @@ class Move:
     action: Action
     call: int | None = None
     agent: str | None = None
-
-
-def canonical(arguments: object) -> str:
-    return json.dumps(arguments, sort_keys=True, ensure_ascii=False, separators=(",", ":"))
 
 
 def shown(observation: Observation) -> str:

@@ -4,19 +4,17 @@ import asyncio
 from collections.abc import Callable, Collection
 from contextlib import AsyncExitStack
 
-from exectax.agent.command.variables import inherited_variables
 from exectax.environments.opening import Environments
 from exectax.errors import explained_writes
 from exectax.home import Home
 from exectax.rawlog import LogWriter
 from exectax.runner.arm import ArmRunner
-from exectax.runner.keys import keys_of, without
+from exectax.runner.keys import hide, keys_of
 from exectax.runner.ledger import JUDGE, Ledger, Progress
+from exectax.runner.variables import inherited_variables
 from exectax.runner.workspace import Workspace
 from exectax.specs.benchmark import LOCAL
 from exectax.specs.loading import LoadedBenchmark
-
-__all__ = ["Progress", "run_episodes"]
 
 
 def run_episodes(
@@ -44,7 +42,7 @@ def run_episodes(
             stopped = asyncio.run(_run_arms(workspace, runners))
         except BaseExceptionGroup as group:
             raise _first_cause(group) from None
-    return {arm: without(keys, reason) for arm, reason in stopped.items()}
+    return {arm: hide(keys, reason) for arm, reason in stopped.items()}
 
 
 async def _run_arms(workspace: Workspace, runners: list[ArmRunner]) -> dict[str, str]:

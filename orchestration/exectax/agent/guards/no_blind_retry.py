@@ -3,8 +3,9 @@
 from exectax.agent.conversation import Conversation
 from exectax.agent.ending import Ending
 from exectax.agent.loop import Act, Guard
-from exectax.agent.workplace import Move, Workplace, canonical
+from exectax.agent.workplace import Move, Workplace
 from exectax.environments.base import Observation
+from exectax.records import canonical
 
 
 class NoBlindRetry(Guard):

@@ -1,8 +1,9 @@
-"""The environment variables that an agent inherits: ours, without the keys."""
+"""The environment variables that an arm's `command` inherits: ours, without the keys."""
 
 import os
 
-from exectax.llm.routes import KEY_VARIABLES, key_variable, provider_of
+from exectax.llm.routes import KEY_VARIABLES, provider_of
+from exectax.runner.keys import SHORTEST_KEY, key_variables
 from exectax.specs.loading import LoadedBenchmark
 from exectax.specs.secrets import is_secret_name
 
@@ -16,13 +17,11 @@ _NOT_THE_AGENTS = (
     *("EXPERIMENTAL_OPENAI_BASE_LLM_HTTP_HANDLER", "LITELLM_MODE", "PWD", "OLDPWD"),
     *("EXECTAX_HOME", "EXECTAX_BENCHMARK", "EXECTAX_BROKER_URL", "EXECTAX_START_URL", "EXECTAX_MCP_URL"),
 )
-# Anything shorter is a placeholder such as "none", which other variables hold by chance.
-_SHORTEST_KEY = 8
 
 
 def inherited_variables(benchmark: LoadedBenchmark) -> dict[str, str]:
     secret = _secret_names(benchmark)
-    keys = [key for name in secret if len(key := os.environ.get(name, "").strip()) >= _SHORTEST_KEY]
+    keys = [key for name in secret if len(key := os.environ.get(name, "").strip()) >= SHORTEST_KEY]
     kept = {
         name: value
         for name, value in os.environ.items()
@@ -35,14 +34,12 @@ def inherited_variables(benchmark: LoadedBenchmark) -> dict[str, str]:
 
 
 def _secret_names(benchmark: LoadedBenchmark) -> set[str]:
-    spec = benchmark.spec
-    endpoints = [endpoint for endpoint in (*spec.arms, spec.judge) if endpoint]
     servers = [suite.mcp for suite in benchmark.suites if suite.mcp]
-    names = [*_USUAL_KEYS, spec.publish_to, *map(key_variable, endpoints), *(server.api_key_env for server in servers)]
+    names = [*_USUAL_KEYS, *key_variables(benchmark)]
     names += [name for server in servers for name in server.env if is_secret_name(name) or name.endswith("_TOKEN")]
     # litellm finds the keys of less common routes by itself, in variables named after them.
-    routes = set(map(provider_of, endpoints))
+    routes = {provider_of(endpoint) for endpoint in (*benchmark.spec.arms, benchmark.spec.judge) if endpoint}
     prefixes = [route.partition("_")[0].upper() for route in routes]
     prefixes += [_CLOUD_PREFIXES[route] for route in routes if route in _CLOUD_PREFIXES]
     names += [name for name in os.environ if name.startswith(tuple(prefixes)) and is_secret_name(name)]
-    return {name for name in names if name}
+    return set(names)
