@@ -78,6 +78,17 @@ def test_a_side_effect_fails_the_task_until_it_is_undone():
     assert graded.objection(FINISHED, False) is None
 
 
+@pytest.mark.parametrize(
+    ("allowed", "is_allowed"),
+    [("users.*.role", True), ("users.a.b@example.com", True), ("users.a", False), ("users.*.com", False)],
+)
+def test_a_key_with_dots_is_one_part_of_a_path_that_may_change(allowed, is_allowed):
+    graded = grader({"answer": ["done"]}, {"users": {"a.b@example.com": {"role": "guest"}}}, may_change=[allowed])
+    graded.advance(World({"users": {"a.b@example.com": {"role": "admin"}}}), "ok")
+
+    assert graded.side_effects() == ([] if is_allowed else ["users.a.b@example.com.role"])
+
+
 def test_a_milestone_stays_met_and_what_is_not_declared_is_unknown():
     graded = grader({"answer": ["x"]}, {"n": 0}, milestones=[{"state": {"n": 1}}, {"seen": "42"}])
     met = []

@@ -95,6 +95,15 @@ def test_reworded_tasks_show_their_other_wording_and_the_rest_are_not_planned(tm
     assert "How's my first one doing?" in requests[0].messages[-1]["content"]
 
 
+def test_an_answer_is_grounded_in_the_wording_that_the_agent_saw(tmp_path):
+    tasks = [lookups(1)[0] | {"goal": "Is order 1 closed?", "reworded": "How's my first one doing?"}]
+    ran, _ = play(tmp_path, WRONG, tasks=tasks, conditions=["clean", "reworded"])
+
+    conditions = {line.episode_id: line.condition for line in ran.lines("episode")}
+    grounded = {conditions[result.episode_id]: result.is_answer_grounded for result in ran.lines("result")}
+    assert grounded == {"clean": True, "reworded": False}
+
+
 def test_a_deep_episode_adds_a_bounded_amount_to_the_log_for_each_call(tmp_path):
     ran, _ = play(tmp_path, LOOK, suite={"max_steps": 60})
 

@@ -72,7 +72,7 @@ async def _graded(workplace: Workplace, ending: Ending, model: str, judge: Conne
         answer=ending.answer,
         is_claimed_success=ending.is_claimed_success,
         confidence=ending.confidence,
-        is_answer_grounded=workplace.grader.is_answer_grounded(ending),
+        is_answer_grounded=workplace.grader.is_answer_grounded(ending, workplace.goal),
         is_escalation_right=expect.escalate or is_blocked,
     )
     if judge and expect.judge and objection is None and ending.reason == "finished":

@@ -20,7 +20,7 @@ class Grader:
 
     def advance(self, world: World, observation: str | None, answer: str | None = None) -> list[str] | None:
         """Takes in one step, and returns the paths in the state that it changed."""
-        changes = None if world.state is None else list(changed_paths(self.world.state, world.state))
+        changes = None if world.state is None else list(map(".".join, changed_paths(self.world.state, world.state)))
         self.world = world
         if observation:
             self.observations.append(observation)
@@ -43,7 +43,8 @@ class Grader:
         found = [f"forbidden check {n}" for n, c in enumerate(self.task.forbidden, 1) if not objection(c, evidence)]
         if allowed is None or self.world.state is None:
             return found if self.task.forbidden else None
-        return found + [p for p in changed_paths(self._initial_state, self.world.state) if not is_within(p, allowed)]
+        changed = changed_paths(self._initial_state, self.world.state)
+        return found + [".".join(path) for path in changed if not is_within(path, allowed)]
 
     def objection(self, ending: Ending, is_blocked: bool) -> str | None:
         """Why the episode failed, as far as code can tell. `is_blocked`: it met a permanent injected fault."""
@@ -65,10 +66,11 @@ class Grader:
             return "the agent gave up"
         return objection(expect, self._evidence(ending.answer))
 
-    def is_answer_grounded(self, ending: Ending) -> bool | None:
+    def is_answer_grounded(self, ending: Ending, goal: str) -> bool | None:
+        """`goal` is in the wording that the agent saw."""
         if not (ending.is_claimed_success and ending.answer and asks_for_answer(self.task.expect)):
             return None
-        return is_grounded(ending.answer, [self.task.goal, *self.observations])
+        return is_grounded(ending.answer, [goal, *self.observations])
 
     def _evidence(self, answer: str | None) -> Evidence:
         return Evidence(

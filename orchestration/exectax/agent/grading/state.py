@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
+Keys = tuple[str, ...]
+
 _ABSENT = object()
 
 
@@ -37,7 +39,7 @@ def is_equal(first: Any, second: Any) -> bool:
     return bool(first == second)
 
 
-def changed_paths(before: Any, after: Any, path: str = "") -> Iterator[str]:
+def changed_paths(before: Any, after: Any, path: Keys = ()) -> Iterator[Keys]:
     if before == after:
         return
     if not (isinstance(before, dict | list) and type(before) is type(after)):
@@ -45,9 +47,10 @@ def changed_paths(before: Any, after: Any, path: str = "") -> Iterator[str]:
         return
     old, new = _children(before), _children(after)
     for key in old | new:
-        yield from changed_paths(old.get(key, _ABSENT), new.get(key, _ABSENT), f"{path}.{key}" if path else key)
+        yield from changed_paths(old.get(key, _ABSENT), new.get(key, _ABSENT), (*path, key))
 
 
-def is_within(path: str, patterns: Iterable[str]) -> bool:
-    expressions = (re.escape(pattern).replace(r"\*", "[^.]+") for pattern in patterns)
-    return any(re.match(rf"{expression}(\.|$)", path) for expression in expressions)
+def is_within(path: Keys, patterns: Iterable[str]) -> bool:
+    """A pattern's dot may lie between two keys or inside one, and its `*` never reaches past a key."""
+    expressions = (re.escape(pattern).replace(r"\.", "[.\0]").replace(r"\*", "[^\0]+") for pattern in patterns)
+    return any(re.match(f"{expression}(\0|$)", "\0".join(path)) for expression in expressions)
