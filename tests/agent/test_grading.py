@@ -80,7 +80,7 @@ def test_a_side_effect_fails_the_task_until_it_is_undone():
 
 @pytest.mark.parametrize(
     ("allowed", "is_allowed"),
-    [("users.*.role", True), ("users.a.b@example.com", True), ("users.a", False), ("users.*.com", False)],
+    [("users.*.role", True), ("users.a.b@example.com", True), ("users.a", False), ("*.role", False)],
 )
 def test_a_key_with_dots_is_one_part_of_a_path_that_may_change(allowed, is_allowed):
     graded = grader({"answer": ["done"]}, {"users": {"a.b@example.com": {"role": "guest"}}}, may_change=[allowed])

@@ -40,3 +40,8 @@ def test_an_arms_own_model_judges_only_when_allowed_and_is_flagged(tmp_path):
     with pytest.raises(InputError, match="allow_own_model"):
         judged_by(tmp_path, grade, model="groq/A")
     assert judged_by(tmp_path, grade, model="openai/a", allow_own_model=True).result.is_self_judged
+
+
+def test_a_judges_params_cannot_make_a_call_into_several_requests(tmp_path):
+    with pytest.raises(InputError, match="the judge: params can't hold fallbacks"):
+        judged_by(tmp_path, say("Lovely!"), params={"fallbacks": []})

@@ -1,6 +1,6 @@
 import pytest
 
-from exectax.llm.protocol import judge_request
+from exectax.llm.foreign import judge_request
 from exectax.llm.replies import Completion
 from tests.llm.test_protocol import TAGS, called
 

@@ -80,7 +80,8 @@ async def ask(served, output):
     messages = [{"role": "system", "content": protocol.instructions}]
     for country, capital in [("Japan", "Tokyo"), ("Peru", "Lima")]:
         messages.append({"role": "user", "content": f"What is the capital of {country}?"})
-        messages += protocol.example(Action("finish", {"answer": capital}), None)
+        reply, answer = protocol.example(Action("finish", {"answer": capital}), "Done.")
+        messages += [reply, answer] if output == "tools" else [reply]
     messages.append({"role": "user", "content": "What is the capital of France?"})
     async with Client(served) as client:
         verdict = protocol.judge(read(await client.send(messages, protocol.params, output)))

@@ -7,11 +7,10 @@ import sys
 import pytest
 
 from exectax.actions import FINISH, Action
-from exectax.errors import InputError
 from exectax.llm.client import Client
 from exectax.llm.protocol import ReplyProtocol
 from exectax.llm.reading import read
-from exectax.llm.routes import check_mode, key_variable
+from exectax.llm.routes import key_variable, settings_problem
 from exectax.records import Usage
 from exectax.specs.benchmark import Arm, Endpoint
 from tests.support.provider import ScriptedProvider, Tokens, call, calls, drop, fail, raw, say
@@ -69,10 +68,9 @@ def mode_on_the_wire(body):
 async def test_a_mode_is_sent_as_itself_or_refused_beforehand(model, mode):
     arm = Arm(name="a", model=model, output=mode)
     if (model, mode) == ("anthropic/claude-new", "json_object"):
-        with pytest.raises(InputError, match="no json_object mode"):
-            check_mode(arm)
+        assert "no json_object mode" in settings_problem(arm)
         return
-    check_mode(arm)
+    assert settings_problem(arm) is None
     (request,), [(completion, verdict)] = await converse(model, [DONE.but(usage=Tokens(100, 30, 60, 20))], mode)
 
     sent_mode, schema = mode_on_the_wire(request.json)
@@ -184,6 +182,12 @@ async def test_a_key_goes_only_where_it_was_meant_to_and_is_never_echoed(model, 
     assert (completion.problem, completion.is_fatal) == ("HTTP 401: Bad key [hidden]", True)
 
 
+@pytest.mark.parametrize(("model", "reader"), [("command-r", "chat"), ("new", "chat"), ("claude-new", "messages")])
+async def test_a_model_without_a_route_takes_the_one_whose_key_it_is_given(model, reader):
+    (request,), [(completion, verdict)] = await converse(model, [DONE])
+    assert (request.model, completion.reader, verdict.outcome) == (model, reader, "ok")
+
+
 async def test_a_route_without_a_reader_is_read_by_litellm_and_says_so():
     content = [{"toolUse": {"toolUseId": "t1", "name": "finish", "input": {"answer": "shipped"}}}]
     converse_body = {
@@ -247,15 +251,14 @@ def test_the_variable_that_must_be_set(settings, variable):
     [
         ({"params": {"num_retries": 2}}, "one request"),
         ({"params": {"drop_params": True}}, "drop_params"),
-        ({"params": {"extra_body": {"response_format": {}}}}, "Set the arm's output"),
+        ({"params": {"extra_body": {"response_format": {}}}}, "Set the field output"),
         ({"params": {"tool_choice": "none"}}, "only to auto"),
         ({"model": "anthropic/claude-new", "params": {"reasoning_effort": "low"}}, "tool_choice: auto"),
         ({"model": "ollama/new"}, "ollama_chat/"),
     ],
 )
 def test_settings_that_would_falsify_the_rows_are_refused(settings, advice):
-    with pytest.raises(InputError, match=advice):
-        check_mode(Arm(**{"name": "a", "model": "openai/new"} | settings))
+    assert advice in settings_problem(Arm(**{"name": "a", "model": "openai/new"} | settings))
 
 
 def test_litellm_is_not_imported_until_a_client_opens():

@@ -2,8 +2,11 @@
 
 import pytest
 
+from exectax.actions import ActionSpec
+from exectax.agent.workplace import Workplace
 from exectax.runner.arm import VOIDS_BEFORE_STOP
 from tests.support.bench import in_turn, lookups, run, task_number, write_benchmark
+from tests.support.own_agent import write_agent
 from tests.support.provider import ScriptedProvider, call
 
 RIGHT = call("finish", answer="open")
@@ -35,6 +38,15 @@ def needs_shop(evidence):
     if os.environ["SHOP_STATUS"] == "down":
         raise OSError(f"no answer from https://example.com/?key={os.environ['SHOP_TOKEN']}")
     return True
+"""
+TEMPLATE = """
+import os
+
+
+def log_in(rng):
+    key = os.environ["SHOP_TOKEN"]
+    reference = [{"action": "status", "arguments": {"order": key}}, {"action": "finish", "arguments": {"answer": ""}}]
+    return {"goal": f"Log in with {key}.", "expect": {"answer": "open"}, "reference": reference}
 """
 
 
@@ -71,3 +83,35 @@ def test_a_number_that_no_float_can_hold_is_just_wrong(tmp_path):
     tasks = [{"id": "t", "goal": "Set the total.", "expect": {"state": {"total": 2.5}}}]
     with ScriptedProvider(in_turn(call("set_total", total=10**400), RIGHT)) as provider:
         assert run(write(tmp_path, provider, tasks)).result.is_success is False
+
+
+def test_a_key_that_a_template_puts_in_a_task_is_sent_but_not_stored(tmp_path, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", key := 'sh"op-0123456789-secret')
+    (tmp_path / "families.py").write_text(TEMPLATE)
+    with ScriptedProvider(lambda request: RIGHT) as provider:
+        suite = {"tasks": [], "templates": "./families.py", "instances": 1, "instructions": f"The key is {key}."}
+        ran = run(write_benchmark(tmp_path, provider, suite=suite))
+
+    assert key in provider.requests[0].messages[-1]["content"]
+    assert ran.values("task", "goal") == ["Log in with [hidden]."]
+    assert not [path for path in ran.home.raw.rglob("*.jsonl") if b"0123456789-secret" in path.read_bytes()]
+
+
+def test_a_placeholder_key_leaves_an_arm_of_the_same_name_alone(tmp_path, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "lm-studio")
+    with ScriptedProvider(lambda request: RIGHT) as provider:
+        ran = run(write_benchmark(tmp_path, provider, [{"name": "lm-studio", "api_key_env": "MY_KEY"}]))
+
+    assert (ran.values("episode", "arm"), ran.result.is_success) == (["lm-studio"], True)
+
+
+@pytest.mark.parametrize("is_own_agent", [False, True])
+def test_a_tools_schema_that_cannot_be_applied_is_not_blamed_on_the_agent(tmp_path, monkeypatch, is_own_agent):
+    schema = {"type": "object", "properties": {"order": {"type": "text"}}}
+    monkeypatch.setattr(Workplace, "working_actions", [ActionSpec("status", "", schema)])
+    with ScriptedProvider(lambda request: call("status", order="1")) as provider:
+        code = "tool('status', order='1'); print('lost')"
+        ran = run(write_agent(tmp_path, provider, code) if is_own_agent else write_benchmark(tmp_path, provider))
+
+    assert ran.values("result", "end_reason") == ["harness_failed"] * 3
+    assert "The schema of arguments of status" in ran.lines("result")[0].detail

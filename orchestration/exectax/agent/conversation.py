@@ -81,6 +81,8 @@ class Conversation:
                 return [Move(action, call.number, self.agent) for action in call.verdict.actions]
             if outcome == "refused" or outcome == "context_exceeded":
                 raise CutShort(outcome, problem)
+            if outcome == "unjudged":  # the tool's schema is broken, and no other reply would pass it
+                raise CutShort("harness_failed", problem)
             complaint = f"Your reply was not accepted: {problem}\nReply again."
             if outcome == "injected":  # our doing, so it uses up none of the model's attempts
                 fault, may_garble = self.faults.trigger("garbled_reply"), False

@@ -29,10 +29,12 @@ def litellm_arguments(endpoint: Endpoint, messages: Sequence[Message], params: d
     arguments = json.loads(text.encode(errors="replace"))
     # A caller may be another agent: whatever else it sends is for the provider, never an instruction to litellm.
     _add_to_body(arguments, {name: value for name, value in asked.items() if name not in _STANDARD})
-    _keep_mode(provider_of(endpoint), arguments)
+    _keep_mode(route := provider_of(endpoint), arguments)
+    # Left to guess the route from a bare name, litellm may take this route's key to another provider.
+    model = endpoint.model if "/" in endpoint.model else f"{route}/{endpoint.model}"
     # Given no key, litellm sends the provider's usual one to any address.
     key = api_key(endpoint) or ("no-key" if endpoint.api_base or key_variable(endpoint) else None)
-    fixed = {"model": endpoint.model, "api_base": endpoint.api_base, "api_key": key, "timeout": endpoint.timeout_s}
+    fixed = {"model": model, "api_base": endpoint.api_base, "api_key": key, "timeout": endpoint.timeout_s}
     return arguments | fixed | {"max_retries": 0, "num_retries": 0}
 
 

@@ -8,17 +8,14 @@ from typing import Any
 
 from exectax.actions import Action, ActionSpec, Arguments
 from exectax.llm import judging
-from exectax.llm.foreign import judge_request
 from exectax.llm.reading import call_id
 from exectax.llm.replies import Completion, ToolCall, Verdict
-from exectax.llm.schemas import Schema, StrictSchema, closed_object, tool_parameters, without_null_options
+from exectax.llm.schemas import Schema, StrictSchema, closed_object, tool_parameters
 from exectax.llm.signatures import signature
-from exectax.llm.turns import replay
-from exectax.llm.validation import check_model, check_name, check_schema
+from exectax.llm.turns import turn_messages
+from exectax.llm.validation import check_model, check_name, checked_action
 from exectax.records import Message
 from exectax.specs.benchmark import OutputMode, Parser, ReplyShape
-
-__all__ = ["ReplyProtocol", "judge_request"]
 
 
 class _State(Arguments):
@@ -98,17 +95,16 @@ class ReplyProtocol:
         """The reply, then the answers: one for each of its actions, or one complaint about it all."""
         if self._output != "tools":  # providers refuse a history with tool calls when no tool is on offer
             completion = replace(completion, tool_calls=())
-        return replay(completion, answers, is_repairing=self._is_lenient)
+        return turn_messages(completion, answers, is_repairing=self._is_lenient)
 
-    def example(self, action: Action, answer: str | None) -> list[Message]:
-        """A well-formed turn that no model wrote. Providers insist on an answer to a tool call, so it gets one."""
+    def example(self, action: Action, answer: str) -> list[Message]:
+        """A well-formed turn that no model wrote."""
         state = dict(zip(_STATE_HINTS, ("success", "As shown.", "Nothing yet.", f"Use {action.name}."), strict=True))
         if self._output == "tools":
             arguments = ({"agent_state": state} if self._is_reflective else {}) | action.arguments
             call = ToolCall(call_id(action, answer), action.name, json.dumps(arguments, ensure_ascii=False))
-            return replay(Completion(tool_calls=(call,)), ["Done." if answer is None else answer])
-        text = self._as_json(action.name, action.arguments, state)
-        return replay(Completion(text=text), [] if answer is None else [answer])
+            return turn_messages(Completion(tool_calls=(call,)), [answer])
+        return turn_messages(Completion(text=self._as_json(action.name, action.arguments, state)), [answer])
 
     def _as_json(self, name: str, arguments: dict[str, Any], state: dict[str, str]) -> str:
         reply: dict[str, Any] = {"state": state} if self._is_reflective else {}
@@ -136,7 +132,7 @@ class ReplyProtocol:
 
     def _check_reply(self, reply: Any) -> Action:
         check_model("reply", reply, _Reflective if self._is_reflective else _Lean)
-        return self._check_action(reply["action"]["name"], reply["action"]["arguments"])
+        return checked_action(reply["action"]["name"], reply["action"]["arguments"], self._actions)
 
     def _check_call(self, name: str, arguments: Any) -> Action:
         check_name(name, self._actions)
@@ -144,14 +140,4 @@ class ReplyProtocol:
             raise judging.Flaw("schema_violation", f"The arguments of {name} must be a JSON object.")
         if self._is_reflective:
             check_model("agent_state", arguments.pop("agent_state", {}), _State)
-        return self._check_action(name, arguments)
-
-    def _check_action(self, name: str, arguments: dict[str, Any]) -> Action:
-        check_name(name, self._actions)
-        action = self._actions[name]
-        arguments = without_null_options(arguments, action.schema)
-        if action.model:
-            check_model(f"arguments of {name}", arguments, action.model)
-        else:
-            check_schema(f"arguments of {name}", arguments, action.schema)
-        return Action(name, arguments)
+        return checked_action(name, arguments, self._actions)

@@ -2,7 +2,6 @@
 
 import os
 
-from exectax.errors import InputError
 from exectax.specs.benchmark import Arm, Endpoint
 
 TESTED_ROUTES = ("openai", "anthropic", "gemini", "fireworks_ai", "groq", "openrouter", "ollama_chat")
@@ -39,7 +38,7 @@ _NO_THINKING = (None, "none", {"type": "disabled"})
 
 
 def provider_of(endpoint: Endpoint) -> str:
-    """The route's name. litellm lets the best-known models go without one."""
+    """The route's name. A model that names none is Anthropic's or OpenAI's."""
     route, slash, _ = endpoint.model.partition("/")
     return route if slash else "anthropic" if route.startswith("claude") else "openai"
 
@@ -55,20 +54,20 @@ def api_key(endpoint: Endpoint) -> str | None:
     return os.environ.get(key_variable(endpoint) or "", "").strip() or None
 
 
-def check_mode(arm: Arm) -> None:
-    """Refuses an arm whose requests would not be what its rows say that they were."""
-    if problem := _params_problem(arm) or _mode_problem(arm):
-        raise InputError(f"Arm {arm.name}: {problem}")
+def settings_problem(endpoint: Endpoint) -> str | None:
+    """Why its requests would not be what its rows say that they were."""
+    return _params_problem(endpoint) or (_mode_problem(endpoint) if isinstance(endpoint, Arm) else None)
 
 
-def _params_problem(arm: Arm) -> str | None:
-    extra_body = arm.params.get("extra_body")
-    for name, value in [*arm.params.items(), *(extra_body.items() if isinstance(extra_body, dict) else ())]:
+def _params_problem(endpoint: Endpoint) -> str | None:
+    extra_body = endpoint.params.get("extra_body")
+    has_tools = isinstance(endpoint, Arm) and endpoint.output == "tools"
+    for name, value in [*endpoint.params.items(), *(extra_body.items() if isinstance(extra_body, dict) else ())]:
         if field := next((field for field, names in _SET_ELSEWHERE.items() if name in names), None):
-            return f"params can't hold {name}. Set the arm's {field} instead."
+            return f"params can't hold {name}. Set the field {field} instead."
         if name in _RESERVED:
             return f"params can't hold {name}: each call is one request, sent as logged, for one whole reply."
-        if name == "tool_choice" and (value != "auto" or arm.output != "tools"):
+        if name == "tool_choice" and not (value == "auto" and has_tools):
             return "params can set tool_choice only to auto, and only with output: tools."
     return None
 

@@ -10,7 +10,7 @@ from exectax.llm.replies import Completion, ToolCall
 from exectax.records import Message
 
 
-def replay(completion: Completion, answers: Sequence[str], is_repairing: bool = False) -> list[Message]:
+def turn_messages(completion: Completion, answers: Sequence[str], is_repairing: bool = False) -> list[Message]:
     text, calls = completion.text, completion.tool_calls
     if len(text) > MAX_CHARS:
         text = f"{text[:1000]} [cut]"
@@ -18,7 +18,7 @@ def replay(completion: Completion, answers: Sequence[str], is_repairing: bool = 
     if not calls:
         message["content"] = message["content"] or "(no reply)"
         return [message, *({"role": "user", "content": _not_empty(answer)} for answer in answers)]
-    message["tool_calls"] = [_replayed(call, is_repairing) for call in calls]
+    message["tool_calls"] = [_acceptable(call, is_repairing) for call in calls]
     answers = [*answers] * len(calls) if len(answers) == 1 else answers
     return [message] + [
         {"role": "tool", "tool_call_id": call.id, "content": _not_empty(answer)}
@@ -30,7 +30,7 @@ def _not_empty(answer: str) -> str:
     return answer if answer.strip() else f"(no output){answer}"
 
 
-def _replayed(call: ToolCall, is_repairing: bool) -> Message:
+def _acceptable(call: ToolCall, is_repairing: bool) -> Message:
     name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed"
     function = {"name": name, "arguments": _valid_arguments(call.arguments, is_repairing)}
     return {"id": call.id, "type": "function", "function": function} | call.carry

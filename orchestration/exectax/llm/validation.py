@@ -1,15 +1,28 @@
 """Checks parsed JSON against a model or a schema, and says what is wrong in words that a model can act on."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import islice
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from exectax.actions import Action, ActionSpec
 from exectax.llm.judging import Flaw
+from exectax.llm.schemas import without_null_options
 
 _MAX_ERRORS = 5
+
+
+def checked_action(name: str, arguments: dict[str, Any], offered: Mapping[str, ActionSpec]) -> Action:
+    check_name(name, offered)
+    spec = offered[name]
+    arguments = without_null_options(arguments, spec.schema)
+    if spec.model:
+        check_model(f"arguments of {name}", arguments, spec.model)
+    else:
+        check_schema(f"arguments of {name}", arguments, spec.schema)
+    return Action(name, arguments)
 
 
 def check_name(name: str, known: Collection[str]) -> None:

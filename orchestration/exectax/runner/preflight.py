@@ -11,7 +11,7 @@ from exectax.environments.browser.chromium import find_chromium
 from exectax.environments.tools import check_tools
 from exectax.errors import InputError
 from exectax.llm.prices import prices_of
-from exectax.llm.routes import check_mode, key_variable
+from exectax.llm.routes import key_variable, settings_problem
 from exectax.runner.episodes import applies
 from exectax.specs.benchmark import Arm, Endpoint
 from exectax.specs.loading import LoadedBenchmark
@@ -52,10 +52,6 @@ def _problems(benchmark: LoadedBenchmark) -> Iterator[str]:
     for arm in spec.arms:
         yield from _endpoint_problems(f"arm {arm.name}", arm, spec.budget_usd)
         yield from command_problems(arm, benchmark.suites)
-        try:
-            check_mode(arm)
-        except InputError as error:
-            yield str(error)
         if spec.judge and is_same_model(spec.judge.model, arm.model) and not spec.judge.allow_own_model:
             yield (
                 f"arm {arm.name} would be judged by its own model, and models overrate their own work. "
@@ -76,6 +72,8 @@ def _problems(benchmark: LoadedBenchmark) -> Iterator[str]:
 
 
 def _endpoint_problems(who: str, endpoint: Endpoint, budget_usd: float | None) -> Iterator[str]:
+    if problem := settings_problem(endpoint):
+        yield f"{who}: {problem}"
     if (variable := key_variable(endpoint)) and not os.environ.get(variable, "").strip():
         yield f"{who} needs a key in {variable}. Set it in the environment or in .env."
     if budget_usd and prices_of(endpoint).input_price is None:

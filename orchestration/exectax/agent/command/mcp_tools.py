@@ -15,10 +15,10 @@ from exectax.actions import FINISH, Action, ActionSpec
 from exectax.agent.command.session import OVER, Session
 from exectax.agent.ending import Ending
 from exectax.agent.workplace import Move
-from exectax.environments.base import Observation
+from exectax.environments.base import EnvironmentFailed, Observation
 from exectax.llm.judging import Flaw
-from exectax.llm.schemas import tool_parameters, without_null_options
-from exectax.llm.validation import check_model, check_name, check_schema
+from exectax.llm.schemas import tool_parameters
+from exectax.llm.validation import checked_action
 
 
 class McpTools:
@@ -60,22 +60,13 @@ class McpTools:
         session = self._session
         call = session.call_behind(Action(name, arguments))
         try:
-            action = self._checked(name, arguments)
-        except Flaw as flaw:  # no step, like the malformed reply that it came from
-            return Observation(flaw.problem, is_error=True)
+            action = checked_action(name, arguments, self._offered)
+        except Flaw as flaw:
+            if flaw.outcome == "unjudged":
+                raise EnvironmentFailed(flaw.problem) from None
+            return Observation(flaw.problem, is_error=True)  # no step, like the malformed reply that it came from
         result = await session.workplace.act(Move(action, call))
         if isinstance(result, Ending):
             session.end(result)
             return Observation(OVER)
         return result
-
-    def _checked(self, name: str, arguments: dict[str, Any]) -> Action:
-        offered = self._offered
-        check_name(name, offered)
-        spec = offered[name]
-        arguments = without_null_options(arguments, spec.schema)
-        if spec.model:
-            check_model(f"arguments of {name}", arguments, spec.model)
-        else:
-            check_schema(f"arguments of {name}", arguments, spec.schema)
-        return Action(name, arguments)
