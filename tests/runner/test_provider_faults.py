@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from exectax.agent import connection
+from exectax.agent import connection, health
 from exectax.llm.client import Client
 from exectax.runner import arm
 from exectax.runner.running import run_episodes
@@ -83,6 +83,16 @@ def test_an_episode_that_the_provider_alone_cannot_serve_is_void(tmp_path):
     assert ran.values("result", "status").count("scored") == 29
 
 
+@pytest.mark.parametrize("fault", [fail(500), hang(60)], ids=["error", "timeout"])
+def test_an_episode_that_always_meets_an_outage_after_an_answer_is_void_in_the_end(tmp_path, monkeypatch, fault):
+    monkeypatch.setattr(connection, "TRIES_PER_CALL", 1000)
+    with ScriptedProvider(in_turn(call("status", order="1"), fault)) as provider:
+        path = write_benchmark(tmp_path, provider, [{"outage_s": 0.1, "timeout_s": 2}])
+        ran = [run(path) for _ in range(5)][-1]
+
+    assert (ran.values("result", "status"), ran.stopped) == (["stopped", "void", "void", "void"], {})
+
+
 @pytest.mark.parametrize("status", [429, 503])
 def test_a_passing_fault_costs_no_try_though_a_call_was_answered_as_it_began(tmp_path, status):
     has_begun, is_answered = threading.Event(), threading.Event()
@@ -135,7 +145,7 @@ def test_a_rejected_request_is_void_after_three_tries_and_many_stop_the_arm(tmp_
 
 
 def test_a_long_retry_after_does_not_keep_a_dead_arm_alive(tmp_path, monkeypatch):
-    monkeypatch.setattr(connection, "LAST_CHANCE_S", 0)
+    monkeypatch.setattr(health, "LAST_CHANCE_S", 0)
     with ScriptedProvider(lambda request: fail(503, {"Retry-After": "60"})) as provider:
         ran = run(write_benchmark(tmp_path, provider, [{"outage_s": 2, "timeout_s": 2}]))
 

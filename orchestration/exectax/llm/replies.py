@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from exectax.actions import Action
-from exectax.records import Message, Outcome, Usage
+from exectax.records import PROVIDER_FAULTS, Message, Outcome, Usage
 
 
 @dataclass(frozen=True)
@@ -63,3 +63,19 @@ class Verdict:
     """What was wrong, in words that are sent back to the model."""
     is_repaired: bool = False
     is_repairable: bool | None = None
+
+
+@dataclass(frozen=True)
+class Call:
+    number: int
+    exchange: Exchange
+    completion: Completion
+    verdict: Verdict
+
+    @property
+    def is_provider_fault(self) -> bool:
+        return self.verdict.outcome in PROVIDER_FAULTS
+
+    @property
+    def problem(self) -> str:
+        return self.verdict.problem or self.verdict.outcome

@@ -43,7 +43,7 @@ class ArmRunner:
         if reason := self.workspace.ledger.stop_reason(self.arm.name):  # or each suite would wait out the same outage
             return reason
         async with self.workspace.connect(self.arm.name, self.arm) as connection:
-            connection.on_outage = partial(self._abandon_other_calls, connection)
+            connection.health.on_outage = partial(self._abandon_other_calls, connection)
             for level in levels:
                 while not self._stop_reason and any(self._pending(level)):
                     await self._one_pass(connection, level)
@@ -95,9 +95,9 @@ class ArmRunner:
         else:
             opening = workspace.environments.open(scene)
         result = await run_episode(scene, opening, self._agent(connection), journal, self.arm.model, workspace.judge)
-        self._watch_health(result)
+        self._stop_if_broken(result)
 
-    def _watch_health(self, result: Result) -> None:
+    def _stop_if_broken(self, result: Result) -> None:
         """A broken check, judge or site would have every episode paid for three times, and leave none to resume."""
         self._has_scored |= result.status == "scored"
         self._voids += result.status == "void" and result.episode_attempt == 1
@@ -115,7 +115,7 @@ class ArmRunner:
 
     def _abandon_other_calls(self, connection: Connection) -> None:
         """A provider that is down would hold each of them until its deadline."""
-        self._stop_reason = connection.stop_reason
+        self._stop_reason = connection.health.stop_reason
         for slot in self._slots:
             # Not at once: a request that is logged but not yet sent would be a row that no provider received.
             asyncio.get_running_loop().call_later(_GRACE_S, slot.cancel)

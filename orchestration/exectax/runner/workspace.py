@@ -52,11 +52,11 @@ class Workspace:
         return Journal({"episode_id": episode_id, "episode_attempt": attempt}, self.write, keep, has_failed_alone)
 
     def enforce_budget(self) -> None:
-        if self.ledger.budget_usd is None:
-            return
-        self.ledger.refresh()
-        if (self.ledger.spend_usd or 0) >= (self.ledger.budget_usd or float("inf")):
-            raise CutShort("budget_spent", f"the budget of ${self.ledger.budget_usd:g} is spent. Raise it to go on")
+        ledger = self.ledger
+        if ledger.budget_usd:
+            ledger.refresh()  # another command may have changed the budget too
+        if ledger.budget_usd and (ledger.spend_usd or 0) >= ledger.budget_usd:
+            raise CutShort("budget_spent", f"the budget of ${ledger.budget_usd:g} is spent. Raise it to go on")
 
     @asynccontextmanager
     async def connect(self, payer: str, endpoint: Endpoint) -> AsyncIterator[Connection]:
@@ -67,7 +67,7 @@ class Workspace:
                 await wait_for_turn(self.locks / f"{digest(payer)}.turn", endpoint.requests_per_minute)
             self.enforce_budget()
             if self.ledger.budget_usd and self.ledger.unmetered[payer] > unmetered_before:
-                connection.stop_reason = f"{endpoint.model} answered without usage, so the budget can't be kept"
+                connection.health.stop_reason = f"{endpoint.model} answered without usage, so the budget can't be kept"
 
         with local.serve(endpoint) as served:
             async with Client(served) as client:

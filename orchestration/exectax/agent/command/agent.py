@@ -13,10 +13,11 @@ from exectax.agent.command.gateway import Gateway
 from exectax.agent.command.mcp_tools import McpTools
 from exectax.agent.command.program import Program, running
 from exectax.agent.command.session import Session
-from exectax.agent.connection import Call, Connection
+from exectax.agent.connection import Connection
 from exectax.agent.ending import Ending
 from exectax.agent.workplace import Move, Workplace
 from exectax.environments.base import Observation
+from exectax.llm.replies import Call
 from exectax.loopback import serve
 from exectax.records import MAX_VOID_TRIES
 from exectax.specs.benchmark import Arm
@@ -57,7 +58,7 @@ async def run_command(
         raise session.failure
     ending = session.ending or await _ending(session, program, gateway.last_call, is_late)
     is_last_try = workplace.journal.key["episode_attempt"] >= MAX_VOID_TRIES
-    if ending.reason == "provider_failed" and is_last_try and not connection.has_answered_since(started):
+    if ending.reason == "provider_failed" and is_last_try and not connection.health.has_answered_since(started):
         # Agents give up in seconds, so an outage would use up every episode's tries before `outage_s` had passed.
         return Ending("arm_stopped", f"the provider answers nothing: {ending.detail}")
     return ending
@@ -112,11 +113,11 @@ def _cause(last_call: Call | None) -> Ending | None:
     """How the built-in agent's episode would have ended, had this been its last call."""
     if last_call is None:
         return None
-    outcome, problem = last_call.verdict.outcome, last_call.verdict.problem
+    outcome, problem = last_call.verdict.outcome, last_call.problem
     if last_call.is_provider_fault:
         return Ending("provider_failed", f"the agent gave up after {outcome}: {problem}")
     if outcome == "rejected_request":
         return Ending("harness_failed", f"the request was rejected: {problem}")
     if outcome == "refused" or outcome == "context_exceeded":
-        return Ending(outcome, problem or outcome)
+        return Ending(outcome, problem)
     return None

@@ -12,12 +12,13 @@ from starlette.routing import Route
 
 from exectax.agent.command.responses import error_response, response_to
 from exectax.agent.command.session import OVER, Session
-from exectax.agent.connection import TRIES_PER_CALL, Call, Connection
+from exectax.agent.connection import TRIES_PER_CALL, Connection
 from exectax.agent.ending import CutShort
 from exectax.agent.journal import Prompt
 from exectax.agent.workplace import Move
 from exectax.llm.foreign import judge_request
 from exectax.llm.formats.values import count, objects
+from exectax.llm.replies import Call
 from exectax.records import Malformed
 from exectax.specs.benchmark import Arm
 

@@ -8,9 +8,8 @@ from typing import Any
 
 from starlette.responses import Response
 
-from exectax.agent.connection import Call
 from exectax.llm.formats.values import at, decode, objects
-from exectax.llm.replies import Completion
+from exectax.llm.replies import Call, Completion
 from exectax.records import Usage, digest
 
 _STATUS_OF_FAILURE = {"timeout": 504, "rejected_request": 400, "rate_limited": 429}
@@ -29,8 +28,8 @@ def response_to(call: Call, asked: dict[str, Any], model: str) -> Response:
         # An error that came as a 200 stays one, except where the agent would take it for an empty reply.
         if status < 300 and (asked.get("stream") or completion.reader not in ("chat", "error")):
             status = _STATUS_OF_FAILURE.get(outcome, 502)
-        problem = call.verdict.problem or outcome
-        response = _json_response(exchange.body, status) if exchange.body else error_response(status, problem, outcome)
+        body = exchange.body
+        response = _json_response(body, status) if body else error_response(status, call.problem, outcome)
         if exchange.retry_after_s is not None:
             response.headers["Retry-After"] = str(math.ceil(exchange.retry_after_s))
         return response
