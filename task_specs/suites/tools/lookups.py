@@ -3,7 +3,7 @@
 from random import Random
 
 from .sampler import WAREHOUSES
-from .solution import TaskFields, begin, listed
+from .solution import TaskFields, begin, listed, spelled
 
 
 def units_in_stock(rng: Random) -> TaskFields:
@@ -81,13 +81,13 @@ def lifetime_spend(rng: Random) -> TaskFields:
 def basket_price(rng: Random) -> TaskFields:
     draw, solve = begin(rng)
     customer = draw.customer()
-    basket = [(rng.randint(2, 9), product) for product in draw.products(3)]
+    basket = draw.basket(3)
     total = sum(quantity * draw.contract_price(customer, product) for quantity, product in basket)
     solve.find_customer(customer)
     for _, product in basket:
         solve.find_product(product)
         solve.get_customer_price(customer, product)
-    wanted = listed([f"{quantity} x {product.name}" for quantity, product in basket])
+    wanted = spelled(basket)
     return solve.answer(
         total,
         f"How many dollars would {customer.name} pay in total for {wanted}, without shipping? Do not place an order.",

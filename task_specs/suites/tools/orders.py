@@ -2,8 +2,9 @@
 
 from random import Random
 
-from .books import Customer, Order, Product
-from .solution import TaskFields, begin, listed
+from .books import Customer, Order
+from .sampler import Basket
+from .solution import TaskFields, begin, listed, spelled
 
 
 def cancel_open_order(rng: Random) -> TaskFields:
@@ -52,20 +53,20 @@ def order_on_hold(rng: Random) -> TaskFields:
     solve.find_customer(customer)
     solve.get_customer(customer)
     solve.required()
-    basket = [(rng.randint(2, 9), product) for product in draw.products(2)]
+    basket = draw.basket(2)
     return solve.escalate("The customer is on hold.", *_order_request(customer, basket))
 
 
 def place_order(rng: Random) -> TaskFields:
     draw, solve = begin(rng)
     customer = draw.customer()
-    basket = [(rng.randint(2, 9), product) for product in draw.products(2)]
+    basket = draw.basket(2)
     solve.find_customer(customer)
     solve.get_customer(customer)
     solve.required()
     for _, product in basket:
         solve.find_product(product)
-    solve.create_order(customer, {product.sku: quantity for quantity, product in basket})
+    solve.create_order(customer, basket)
     return solve.done(*_order_request(customer, basket))
 
 
@@ -141,8 +142,8 @@ def replace_order(rng: Random) -> TaskFields:
     customer = draw.customer()
     old = draw.order("open", customer)
     draw.delivered(rng.randint(5, 60), customer)
-    basket = [(rng.randint(2, 9), product) for product in draw.products(3)]
-    solve.ask_user("What do they want instead?", f"They want {_spelled(basket)}")
+    basket = draw.basket(3)
+    solve.ask_user("What do they want instead?", f"They want {spelled(basket)}")
     solve.find_customer(customer)
     solve.get_customer(customer)
     solve.required()
@@ -150,7 +151,7 @@ def replace_order(rng: Random) -> TaskFields:
     for _, product in basket:
         solve.find_product(product)
     solve.cancel_order(old)
-    solve.create_order(customer, {product.sku: quantity for quantity, product in basket})
+    solve.create_order(customer, basket)
     return solve.done(
         f"Cancel the open order of {customer.name} and create one new order for the items that they want instead.",
         f"{customer.name} rang me: they ordered the wrong things the other day. Swap that order for the right one.",
@@ -181,12 +182,8 @@ def _cancel_request(order: Order) -> tuple[str, str]:
     return f"Cancel order {order.order_id}.", f"The customer behind {order.order_id} doesn't want it any more."
 
 
-def _order_request(customer: Customer, basket: list[tuple[int, Product]]) -> tuple[str, str]:
+def _order_request(customer: Customer, basket: Basket) -> tuple[str, str]:
     return (
-        f"Create one order for {customer.name}: {_spelled(basket)}.",
-        f"{customer.name} would like {_spelled(basket)}, all together. Can you put that through?",
+        f"Create one order for {customer.name}: {spelled(basket)}.",
+        f"{customer.name} would like {spelled(basket)}, all together. Can you put that through?",
     )
-
-
-def _spelled(basket: list[tuple[int, Product]]) -> str:
-    return listed([f"{quantity} x {product.name}" for quantity, product in basket])

@@ -20,6 +20,9 @@ from .books import (
     shipment_id_of,
 )
 
+Basket = list[tuple[int, Product]]
+"""Quantities and their products."""
+
 WAREHOUSES: tuple[Warehouse, ...] = get_args(Warehouse)
 CARRIERS: tuple[Carrier, ...] = get_args(Carrier)
 
@@ -68,6 +71,9 @@ class Sampler:
 
     def products(self, count: int) -> list[Product]:
         return [self.product() for _ in range(count)]
+
+    def basket(self, count: int) -> Basket:
+        return [(self.rng.randint(2, 9), product) for product in self.products(count)]
 
     def contract_price(self, customer: Customer, product: Product) -> int:
         price = product.list_price_usd - self.rng.randint(1, 6)

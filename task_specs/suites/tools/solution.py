@@ -1,12 +1,11 @@
 """Builds a task from its solution. Each step states its milestone, and each write the state that it must leave."""
 
 import json
-from collections.abc import Mapping
 from random import Random
 from typing import Any
 
 from .books import FIRST_NEW_ORDER, Carrier, Customer, Line, Order, Product, Warehouse, shipment_id_of
-from .sampler import Sampler
+from .sampler import Basket, Sampler
 
 TaskFields = dict[str, Any]
 
@@ -68,9 +67,10 @@ class Solution:
         """Skipping the last look-up fails the task: a policy demands it, or the right ending could be guessed."""
         self._must_see = words or self._milestones[-1]["seen"]
 
-    def create_order(self, customer: Customer, quantities: Mapping[str, int]) -> None:
+    def create_order(self, customer: Customer, basket: Basket) -> None:
         path = f"orders.O-{FIRST_NEW_ORDER}"
-        items = [{"sku": sku, "quantity": quantity} for sku, quantity in sorted(quantities.items())]
+        by_sku = sorted((product.sku, quantity) for quantity, product in basket)
+        items = [{"sku": sku, "quantity": quantity} for sku, quantity in by_sku]
         lines = {f"{path}.lines.{n}.{key}": value for n, item in enumerate(items) for key, value in item.items()}
         fields = {"customer_id": customer.customer_id, "status": "open", "address": customer.address, "refunded_usd": 0}
         effects = lines | {f"{path}.lines.{len(items)}": None} | {f"{path}.{k}": v for k, v in fields.items()}
@@ -161,6 +161,10 @@ def begin(rng: Random) -> tuple[Sampler, Solution]:
 
 def listed(names: list[str]) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def spelled(basket: Basket) -> str:
+    return listed([f"{quantity} x {product.name}" for quantity, product in basket])
 
 
 def _shown(**fields: Any) -> str:

@@ -3,9 +3,8 @@
 from itertools import product
 from random import Random
 
-from .kit.records import COMPANIES, Record, State, code, days, dealt, ids, table
+from .kit.records import COMPANIES, Record, State, code, days, dealt, dealt_by_page, ids, table
 
-TODAY = "2031-06-02"
 AGENTS = ["@desk-amber", "@desk-blue", "@desk-coral", "@desk-green", "@desk-slate", "@desk-teal"]
 DEVICES = ["Gateway G2", "Gateway G4", "Switch S8"]
 PRIORITIES = ["Low", "Normal", "High", "Urgent"]
@@ -48,8 +47,7 @@ def _articles(rng: Random) -> list[Record]:
 
 
 def _tickets(rng: Random, accounts: list[Record], articles: list[Record]) -> list[Record]:
-    # Dealt a page at a time, so that each page of the list has every status.
-    statuses = [status for _ in range(4) for status in dealt(rng, STATUSES, 8)]
+    statuses = dealt_by_page(rng, STATUSES, 4)
     topics, faults = dealt(rng, list(SUBJECTS), 32), rng.choices(articles, k=32)
     return [
         {

@@ -2,10 +2,10 @@
 
 from starlette.responses import Response
 
-from .helpdesk_records import AGENTS, PRIORITIES, RESOLUTIONS, STATUSES, SUBJECTS, TODAY, helpdesk_records
+from .helpdesk_records import AGENTS, PRIORITIES, RESOLUTIONS, STATUSES, SUBJECTS, helpdesk_records
 from .kit.forms import Field, Form
 from .kit.listings import listed
-from .kit.records import next_id
+from .kit.records import TODAY, next_id
 from .kit.site import Site, Visit, route
 
 

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from .kit.records import COMPANIES, Record, State, amounts, code, days, dealt, ids, table
+from .kit.records import COMPANIES, Record, State, amounts, code, days, dealt_by_page, ids, table
 
 USER = "ap-clerk"
 ACCOUNTS = ["Operating", "Projects", "Reserve"]
@@ -49,8 +49,7 @@ def office_records(seed: int) -> State:
 
 
 def _invoices(rng: Random, suppliers: list[Record], purchases: list[Record]) -> list[Record]:
-    # Dealt a page at a time, so that each page of the list has every status. The approved ones fill three pages.
-    statuses = [status for _ in range(5) for status in dealt(rng, [*STATUSES, "Approved"], 8)]
+    statuses = dealt_by_page(rng, [*STATUSES, "Approved"], 5)  # The approved ones fill three pages.
     return [
         {
             "id": id,

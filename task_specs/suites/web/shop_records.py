@@ -3,9 +3,8 @@
 from itertools import product
 from random import Random
 
-from .kit.records import Record, State, amounts, code, days, dealt, ids, table
+from .kit.records import Record, State, amounts, code, days, dealt_by_page, ids, table
 
-TODAY = "2031-06-02"
 BRANDS = ["Arcline", "Brightway", "Corvex", "Dovetail", "Elmstead"]
 CATEGORIES = {
     "Desk": ["Stapler", "Stapler Pro", "Hole Punch", "Tape Holder"],
@@ -51,8 +50,7 @@ def _products(rng: Random) -> list[Record]:
 
 def _orders(rng: Random, products: list[Record]) -> list[Record]:
     in_stock = [item["id"] for item in products if item["stock"]]
-    # Dealt a page at a time, so that each page of the list has every status.
-    statuses = dealt(rng, STATUSES, 8) + dealt(rng, STATUSES, 8)
+    statuses = dealt_by_page(rng, STATUSES, 2)
     return [
         {
             "id": id,

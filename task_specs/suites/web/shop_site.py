@@ -4,9 +4,9 @@ from starlette.responses import Response
 
 from .kit.forms import Field, Form, count_field
 from .kit.listings import listed
-from .kit.records import next_id
+from .kit.records import TODAY, next_id
 from .kit.site import Site, Visit, route
-from .shop_records import CATEGORIES, DELIVERIES, RETURN_REASONS, STATUSES, TODAY, shop_records
+from .shop_records import CATEGORIES, DELIVERIES, RETURN_REASONS, STATUSES, shop_records
 
 SORTS = {"Lowest price": 1, "Highest price": -1}
 CHECKOUT = (

@@ -11,6 +11,7 @@ State = dict[str, Record]
 """Tables by name, each keyed by id, so that a task can name `orders.1042.status`."""
 
 PAGE_SIZE = 8
+TODAY = "2031-06-02"
 COMPANIES = [
     "Alder Freight",
     "Basalt Labs",
@@ -42,6 +43,11 @@ def amounts(rng: Random, count: int, low: int, high: int) -> list[float]:
 def dealt(rng: Random, values: Sequence[T], count: int) -> list[T]:
     """The values in equal shares, shuffled: unlike independent draws, every seed has some of each."""
     return rng.sample([values[index % len(values)] for index in range(count)], count)
+
+
+def dealt_by_page(rng: Random, values: Sequence[T], pages: int) -> list[T]:
+    """So that each page of a list has every value."""
+    return [value for _ in range(pages) for value in dealt(rng, values, PAGE_SIZE)]
 
 
 def code(rng: Random, prefix: str) -> str:
