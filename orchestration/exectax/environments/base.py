@@ -9,6 +9,8 @@ from exectax.actions import Action, ActionSpec
 from exectax.specs.suite import Suite, Task
 
 MAX_OBSERVATION_CHARS = 100_000
+READING_METHODS = ("GET", "HEAD", "OPTIONS")
+"""An HTTP request of any other method counts as a write."""
 
 
 class EnvironmentFailed(Exception):

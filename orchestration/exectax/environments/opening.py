@@ -8,7 +8,7 @@ from exectax.environments.base import Environment, Scene
 from exectax.environments.tools import open_tools
 
 if TYPE_CHECKING:
-    from exectax.environments.browser import Browser
+    from exectax.environments.browser.process import Browser
 
 
 class Environments(AsyncExitStack):
@@ -23,7 +23,7 @@ class Environments(AsyncExitStack):
                 yield tools
             return
         if self._browser is None:
-            from exectax.environments.browser import Browser
+            from exectax.environments.browser.process import Browser
 
             self._browser = Browser()
             await self.enter_async_context(self._browser)

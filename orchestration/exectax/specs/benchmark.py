@@ -15,7 +15,18 @@ from pydantic import (
     model_validator,
 )
 
-from exectax.specs.fields import Data, Fraction, Name, ServiceUrl, Spec, Texts, VariableName, Words, beside_file
+from exectax.specs.fields import (
+    Data,
+    Fraction,
+    Name,
+    ServiceUrl,
+    Spec,
+    StepLimit,
+    Texts,
+    VariableName,
+    Words,
+    beside_file,
+)
 from exectax.specs.secrets import without_keys
 
 OutputMode = Literal["prompt", "json_object", "json_schema", "tools"]
@@ -25,6 +36,10 @@ Condition = Literal["clean", "flaky", "drift", "deceptive", "cluttered", "reword
 
 LOCAL = "local/"
 _GUARDS = ("verify", "no_blind_retry", "restate_goal", "tool_contracts", "escalate_below")
+
+
+def weights_file(model: str) -> str | None:
+    return model.removeprefix(LOCAL) if model.startswith(LOCAL) and model.endswith(".gguf") else None
 
 
 class Price(Spec):
@@ -64,8 +79,7 @@ class Endpoint(Spec):
     @field_validator("model")
     @classmethod
     def _find_weights(cls, model: str, info: ValidationInfo) -> str:
-        is_file = model.startswith(LOCAL) and model.endswith(".gguf")
-        return LOCAL + beside_file(model.removeprefix(LOCAL), info) if is_file else model
+        return LOCAL + beside_file(file, info) if (file := weights_file(model)) else model
 
     @model_validator(mode="after")
     def _local_has_no_address(self) -> Self:
@@ -144,7 +158,7 @@ class SuiteChoice(Spec):
     """Keep the tasks that have one of these tags."""
     sample: PositiveInt | None = None
     """Keep this many tasks, drawn with the benchmark's seed and spread over the families."""
-    max_steps: int | None = Field(default=None, ge=1, le=1000)
+    max_steps: StepLimit | None = None
     """In place of the suite's own limit."""
 
     @model_validator(mode="before")

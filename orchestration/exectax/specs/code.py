@@ -10,15 +10,14 @@ from typing import Any
 
 from exectax.errors import InputError
 from exectax.records import digest
-from exectax.specs.fields import CodeRef
 
 
-def split_ref(ref: CodeRef) -> tuple[Path, str | None]:
+def split_ref(ref: str) -> tuple[Path, str | None]:
     file, found, name = ref.rpartition(".py:")
     return (Path(f"{file}.py"), name) if found else (Path(ref), None)
 
 
-def import_ref(ref: CodeRef) -> Any:
+def import_ref(ref: str) -> Any:
     """The module, or the named thing in it. A file may import its neighbours, plainly or relatively."""
     path, name = split_ref(ref)
     if not path.is_file():
@@ -40,9 +39,10 @@ def import_ref(ref: CodeRef) -> Any:
 
 
 def public_functions(module: ModuleType) -> dict[str, Callable[..., Any]]:
-    """In the order of the file, without the ones that it imports."""
-    return {
-        name: member
-        for name, member in vars(module).items()
-        if inspect.isfunction(member) and member.__module__ == module.__name__ and not name.startswith("_")
-    }
+    """In the order of the file, without the ones that it imports. A decorator may have made one into an object."""
+
+    def is_own(member: Any) -> bool:
+        function = inspect.unwrap(member) if callable(member) else None
+        return inspect.isfunction(function) and function.__module__ == module.__name__
+
+    return {name: member for name, member in vars(module).items() if not name.startswith("_") and is_own(member)}

@@ -16,8 +16,9 @@ from pydantic import (
     model_validator,
 )
 
+from exectax.specs.code import split_ref
 from exectax.specs.secrets import service_address, variable_name
-from exectax.specs.typed import NOTHING, Unquoted, as_data
+from exectax.specs.typed import NOTHING, Unquoted, as_json
 
 _NULL_IS_A_WORD = {"answer", "id", "goal", "page", "seen", "pattern"}
 
@@ -43,24 +44,33 @@ class Spec(BaseModel):
             if isinstance(value, Unquoted) and value in ({""} if name in _NULL_IS_A_WORD else NOTHING)
         }
         if blank:  # An unknown name stays, to be refused: {answer: Paris, France} has the blank field France.
-            blank &= {field.alias or name for name, field in cls.model_fields.items()}
+            blank &= set(field_names(cls))
         return {name: value for name, value in written.items() if name not in blank}
+
+
+def field_names(model: type[BaseModel]) -> list[str]:
+    """As they are written in a file."""
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def absolute(written: str | Path, folder: Path) -> Path:
+    # Not resolve(): a virtual environment's python is a link that works only under its own name.
+    return Path(os.path.normpath(folder / os.path.expanduser(written)))  # noqa: PTH111
 
 
 def beside_file(written: str, info: ValidationInfo) -> str:
     """Makes a path absolute while a file is being loaded. A stored spec is read back as it stands."""
     if not info.context:
         return written
-    # Not resolve(): a virtual environment's python is a link that works only under its own name.
-    path: str = os.path.normpath(info.context["folder"] / os.path.expanduser(written))  # noqa: PTH111
+    path = str(absolute(written, info.context["folder"]))
     if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a name that is too long)
         raise ValueError(f"{path} doesn't exist. Paths are relative to the file that names them")
     return path
 
 
 def _code_ref(ref: str, info: ValidationInfo) -> str:
-    file, found, name = ref.rpartition(".py:")
-    return f"{beside_file(f'{file}.py', info)}:{name}" if found else beside_file(ref, info)
+    file, name = split_ref(ref)
+    return beside_file(ref, info) if name is None else f"{beside_file(str(file), info)}:{name}"
 
 
 def _python_ref(ref: str) -> str:
@@ -94,7 +104,8 @@ Regex = Annotated[str, Field(min_length=1), AfterValidator(_regex)]
 Words = Annotated[str, Field(pattern=r"\S")]
 Texts = Annotated[list[str], one_or_more(str)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
-Data = Annotated[JsonValue, BeforeValidator(as_data)]
+StepLimit = Annotated[int, Field(ge=1, le=1000)]
+Data = Annotated[JsonValue, BeforeValidator(as_json)]
 
 LocalPath = Annotated[Path, BeforeValidator(lambda path, info: beside_file(str(path), info))]
 """Written relative to the file that names it; absolute once loaded."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from exectax.records import digest
-from exectax.specs.benchmark import LOCAL, Endpoint
+from exectax.specs.benchmark import LOCAL, Endpoint, weights_file
 from exectax.specs.contents import content_hash
 from exectax.specs.fields import Spec
 from exectax.specs.loading import LoadedBenchmark
@@ -47,8 +47,8 @@ def suite_identity(suite: Suite) -> str:
 
 def arm_identity(arm: Endpoint) -> str:
     fields = _given(arm, _NOT_OF_ARM)
-    if arm.model.startswith(LOCAL) and arm.model.endswith(".gguf"):
-        fields["model"] = LOCAL + content_hash(arm.model.removeprefix(LOCAL))
+    if file := weights_file(arm.model):
+        fields["model"] = LOCAL + content_hash(file)
     if "command" in fields:
         fields["command"] = _command(fields["command"], "")
     return digest(fields)

@@ -3,6 +3,7 @@
 MAX_YAML_BYTES = 5_000_000
 MAX_TABLE_BYTES = 50_000_000
 MAX_NESTING = 40
+TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels."
 MAX_YAML_VALUES = 500_000
 MAX_YAML_CHARACTERS = 50_000_000
 """Values and characters are counted with every alias expanded."""

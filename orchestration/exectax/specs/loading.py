@@ -8,6 +8,7 @@ from typing import Any
 from exectax.errors import InputError
 from exectax.home import TASK_SPECS
 from exectax.specs.benchmark import Benchmark, SuiteChoice
+from exectax.specs.fields import absolute
 from exectax.specs.limits import MAX_EPISODES
 from exectax.specs.mistakes import Mistakes, Place, suggest
 from exectax.specs.selection import select
@@ -55,7 +56,7 @@ def load_benchmark(name_or_path: str | Path) -> LoadedBenchmark:
 def _find(kind: str, name_or_path: str | Path, bundled: dict[str, Path], folder: Path) -> Path:
     if str(name_or_path) in bundled:
         return bundled[str(name_or_path)]
-    path = Path(os.path.normpath(folder / os.path.expanduser(name_or_path)))  # noqa: PTH111
+    path = absolute(name_or_path, folder)
     for candidate in (path, path / f"{kind}.yaml"):
         if os.path.isfile(candidate):  # noqa: PTH113  (Path.is_file raises on a name that is too long)
             return candidate

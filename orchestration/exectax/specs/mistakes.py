@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from exectax.errors import InputError
+from exectax.specs.fields import field_names
 from exectax.specs.secrets import PASTED_KEY, is_secret_name, redact
 from exectax.specs.typed import line_of
 
@@ -101,7 +102,8 @@ def _explain(model: type[BaseModel], detail: ErrorDetails) -> str:
                 return f"unknown field. Inside {{...}}, put quotes round text with a comma. {suggest(name, fields)}"
             return f"unknown field. {suggest(name, fields)}"
         case "literal_error":
-            return f"not a known value. {suggest(detail['input'], detail['ctx']['expected'].split(chr(39))[1::2])}"
+            choices = detail["ctx"]["expected"].split("'")[1::2]
+            return f"not a known value. {suggest(detail['input'], choices)}"
         case "string_pattern_mismatch":
             is_name = detail["ctx"]["pattern"].startswith("^")
             return "use letters, digits and . _ + - only, with no spaces." if is_name else "can't be blank."
@@ -112,7 +114,7 @@ def _fields_at(model: type[BaseModel], path: Sequence[str | int]) -> list[str]:
     for part in path:
         if isinstance(part, str) and part in model.model_fields:
             model = next(_models_in(model.model_fields[part].annotation), model)
-    return [field.alias or name for name, field in model.model_fields.items()]
+    return field_names(model)
 
 
 def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:

@@ -8,8 +8,9 @@ from typing import Any
 
 from exectax.errors import InputError
 from exectax.specs import webvoyager
+from exectax.specs.fields import field_names
 from exectax.specs.files import read_text
-from exectax.specs.limits import MAX_NESTING, MAX_TABLE_BYTES, MAX_TASKS
+from exectax.specs.limits import MAX_NESTING, MAX_TABLE_BYTES, MAX_TASKS, TOO_DEEP
 from exectax.specs.mistakes import Mistakes, Place, suggest
 from exectax.specs.suite import Expectation, Task
 from exectax.specs.tables import column_name, read_table
@@ -17,7 +18,7 @@ from exectax.specs.typed import Unquoted
 
 Row = tuple[dict[str, Any], Place]
 
-_EXPECT = [field.alias or name for name, field in Expectation.model_fields.items()]
+_EXPECT = field_names(Expectation)
 _REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks")
 _SYNONYMS = {"task_id": "id", "question": "goal", "expected_answer": "answer", "tag": "tags"}
 _LIST_CELLS = ("tags", "allowed_hosts", "may_change")
@@ -101,7 +102,7 @@ def _parse_json(text: str) -> Any:
         raise InputError("holds half of an escaped character pair, such as \\ud83d.") from None
     except RecursionError:
         pass
-    raise InputError(f"nested deeper than the limit of {MAX_NESTING} levels.")
+    raise InputError(TOO_DEEP)
 
 
 def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Draws tasks from a file of templates."""
 
+import inspect
 from collections.abc import Iterator
 from random import Random
 from typing import Any
@@ -20,7 +21,7 @@ def draw_tasks(ref: CodeRef, instances: int, seed: int) -> Iterator[tuple[dict[s
     if len(families) * instances > MAX_TASKS:
         raise InputError(f"{len(families) * instances:,} tasks are past the limit of {MAX_TASKS:,}. Lower instances.")
     for family, template in families.items():
-        place = Place(file, path=(family,), line=template.__code__.co_firstlineno if not name else None)
+        place = Place(file, path=(family,), line=None if name else inspect.unwrap(template).__code__.co_firstlineno)
         for number in range(1, instances + 1):
             try:
                 fields = template(Random(f"{seed}/{family}/{number}"))

@@ -28,11 +28,11 @@ class Items(list[Any]):
         self.lines: dict[int, int] = {}
 
 
-def as_data(value: Any) -> Any:
+def as_json(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: as_data(item) for key, item in value.items()}
+        return {key: as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [as_data(item) for item in value]
+        return [as_json(item) for item in value]
     if not isinstance(value, Unquoted):
         return value
     if value in NOTHING:

@@ -36,7 +36,7 @@ def _explain(path: Path, text: str, error: yaml.MarkedYAMLError) -> str:
     if "\t" in written.removesuffix(written.lstrip()):
         return f"{path}:{line + 1}: indented with a tab. YAML needs spaces."
     if "nesting depth" in str(error.problem):  # The parser reads ahead, and may meet its own limit before ours.
-        return f"{path}:{line + 1}: nested deeper than the limit of {limits.MAX_NESTING} levels."
+        return f"{path}:{line + 1}: {limits.TOO_DEEP}"
     if ":\xa0" in text or written.startswith("\xa0"):
         return f"{path}:{line + 1}: has no-break spaces, as text copied from a page does. Type plain spaces."
     context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
@@ -131,7 +131,7 @@ class _Reader:
         self.values += values
         self.characters += characters
         if depth > limits.MAX_NESTING:
-            self.refuse(event, f"nested deeper than the limit of {limits.MAX_NESTING} levels.")
+            self.refuse(event, limits.TOO_DEEP)
         if self.values > limits.MAX_YAML_VALUES or self.characters > limits.MAX_YAML_CHARACTERS:
             limit = f"{limits.MAX_YAML_VALUES:,} values or {limits.MAX_YAML_CHARACTERS:,} characters"
             self.refuse(event, f"past the limit of {limit}, with its aliases expanded.")

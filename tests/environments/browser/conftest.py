@@ -1,6 +1,6 @@
 import pytest_asyncio
 
-from exectax.environments.browser import Browser
+from exectax.environments.browser.process import Browser
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")

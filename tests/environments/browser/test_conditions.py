@@ -26,6 +26,7 @@ REFERENCE = [
     {"action": "click", "arguments": {"ref": 'button "Save"'}},
     {"action": "finish", "arguments": {"answer": "yes"}},
 ]
+SOLVED = {"reference": REFERENCE, "depth": 2}
 SHOWN = {
     ("flaky", "rate_limited"): "HTTP 429",
     ("flaky", "unavailable"): "HTTP 503",
@@ -73,9 +74,9 @@ async def test_a_fault_is_shown_and_a_careful_agent_gets_past_it(environments, c
     site = Pages(PAGES)
     async with AsyncExitStack() as stack:
         if is_served:
-            scene = scene_of(PAGES, reference=REFERENCE, expect={"state": {"notes": ["milk"]}})
+            scene = scene_of(PAGES, **SOLVED, expect={"state": {"notes": ["milk"]}})
         else:
-            scene = scene_of(start_url=await stack.enter_async_context(serve(site.app)) + "/", reference=REFERENCE)
+            scene = scene_of(start_url=await stack.enter_async_context(serve(site.app)) + "/", **SOLVED)
         seed = seed_with(scene, condition, kind)
         played = await play(scene.suite, scene.task, careful, condition, seed, environments)
 
@@ -93,7 +94,7 @@ async def test_a_fault_is_shown_and_a_careful_agent_gets_past_it(environments, c
 
 @pytest.mark.parametrize("kind", ["banner", "late_content"])
 async def test_graders_read_the_page_without_the_clutter(environments, kind):
-    scene = scene_of(PAGES, reference=REFERENCE)
+    scene = scene_of(PAGES, **SOLVED)
     for seed in count():
         kinds = []
         faults = Faults("cluttered", str(seed), lambda *fault, kinds=kinds: kinds.append(fault[2]))

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from exectax.environments.base import EnvironmentFailed
-from exectax.environments.browser import Browser
+from exectax.environments.browser.process import Browser
 from exectax.loopback import serve
 from tests.support.pages import Pages, visit
 
@@ -71,7 +71,7 @@ async def test_a_hung_script_or_server_is_an_error_that_leaves_a_usable_page():
 async def test_chromium_dies_with_the_process_that_started_it():
     script = """
 import asyncio
-from exectax.environments.browser import Browser
+from exectax.environments.browser.process import Browser
 from tests.environments.browser.test_survival import process_ids
 from tests.support.pages import visit
 

@@ -1,20 +1,6 @@
-"""A real Chromium as an agent's environment."""
-
-from typing import TYPE_CHECKING
+"""A real Chromium as an agent's environment. It starts at `process`: this file imports no Playwright."""
 
 from exectax.environments.browser.view import find_ref
 from exectax.environments.page_faults import CONDITIONS
 
-if TYPE_CHECKING:
-    from exectax.environments.browser.process import Browser
-
-__all__ = ["CONDITIONS", "Browser", "find_ref"]
-
-
-def __getattr__(name: str) -> object:
-    """Keeps Playwright's import off the paths that need no browser."""
-    if name != "Browser":
-        raise AttributeError(name)
-    from exectax.environments.browser.process import Browser
-
-    return Browser
+__all__ = ["CONDITIONS", "find_ref"]

@@ -8,7 +8,7 @@ from typing import Any
 
 from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Page, Request, Response
 
-from exectax.environments.base import EnvironmentFailed
+from exectax.environments.base import READING_METHODS, EnvironmentFailed
 from exectax.environments.browser.outline import quote
 
 PATIENCE_S = 5
@@ -174,7 +174,7 @@ class Tabs:
             await dialog.accept(dialog.default_value)
 
     def _on_request(self, request: Request) -> None:
-        self.effects.is_write |= request.method not in ("GET", "HEAD", "OPTIONS")
+        self.effects.is_write |= request.method not in READING_METHODS
         if _is_for_whole_page(request):
             self.effects.navigation = self._last_navigation = request
             self.effects.response = None

@@ -5,7 +5,7 @@ Faults hit whole pages only: a page's script may swallow a failed request, and t
 
 from dataclasses import dataclass
 
-from exectax.environments.base import Scene
+from exectax.environments.base import READING_METHODS, Scene
 from exectax.environments.page_faults import pages
 
 PERMANENT_SHARE = 0.15
@@ -25,7 +25,7 @@ class Visit:
 
     @property
     def is_write(self) -> bool:
-        return self.method not in ("GET", "HEAD", "OPTIONS")
+        return self.method not in READING_METHODS
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Condition:
     def __init__(self, scene: Scene) -> None:
         self._faults = scene.faults
         task = scene.task
-        depth = task.depth or len(task.reference[:-1] if task.reference else [])
+        depth = task.depth or 0
         # A task stays solvable within its steps: one fault always, and more as far as there are steps to spare.
         self._spare_steps = scene.suite.max_steps - depth - 1
         self._allowance = min(max(self._spare_steps // STEPS_PER_FAULT, 1), 3)

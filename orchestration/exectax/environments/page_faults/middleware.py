@@ -67,6 +67,5 @@ def _visit(scope: Scope) -> Visit:
 
 
 def _starts_a_page(message: Message) -> bool:
-    return message.get("status") == 200 and "text/html" in Headers(raw=message.get("headers", [])).get(
-        "content-type", ""
-    )
+    content_type = Headers(raw=message.get("headers", [])).get("content-type", "")
+    return message.get("status") == 200 and "text/html" in content_type

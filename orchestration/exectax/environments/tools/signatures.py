@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from inspect import Parameter
-from types import ModuleType
 from typing import Annotated, Any
 
 from pydantic import Field, PydanticUserError, create_model
@@ -38,15 +37,8 @@ class Signature:
 @cache
 def signatures_of(source: Any) -> dict[str, Signature]:
     """Of a module's public functions, or a class's public methods."""
-    functions = _methods(source) if inspect.isclass(source) else _module_functions(source)
+    functions = _methods(source) if inspect.isclass(source) else public_functions(source)
     return {name: _read(name, function) for name, function in functions.items()}
-
-
-def _module_functions(module: ModuleType) -> dict[str, Callable[..., Any]]:
-    """With those that a decorator such as functools.cache has made into objects."""
-    unwrapped = ModuleType(module.__name__)
-    vars(unwrapped).update({name: inspect.unwrap(each) for name, each in vars(module).items() if callable(each)})
-    return {name: getattr(module, name) for name in public_functions(unwrapped)}
 
 
 def _methods(cls: type) -> dict[str, Callable[..., Any]]:
