@@ -5,11 +5,11 @@ from exectax.specs.identity import arm_identity, run_identity
 from exectax.specs.loading import load_benchmark
 
 FILES = {
-    "b.yaml": "name: b\nsuites: [./s.yaml]\narms:\n"
+    "b.yaml": "name: b\nsuites: [./s.yaml, ./m.yaml]\narms:\n"
     "- name: a\n  model: local/./w.gguf\n  command: [python, ./agent.py]\n",
     "s.yaml": "name: s\ntools: ./tools.py\nsites: {shop: ./site, app: ./app.py:App}\n"
-    "mcp: {command: [python, server.py]}\n"
     "tasks: [{id: t, goal: Go, expect: {function: ./checks.py:is_done}}]\n",
+    "m.yaml": "name: m\nmcp: {command: [python, server.py]}\ntasks: [{id: t, goal: Go, expect: {answer: x}}]\n",
     "tools.py": "import stock\nfrom .kit import money\nLOG = 'calls.log'\n",
     "app.py": "PAGES = 'pages'\n",
     "kit/money.py": "from ..rates import RATE\n",

@@ -56,6 +56,9 @@ def test_a_reference_answer_stays_text(write):
         ("start_url: file:///notes.txt", "starts with http:// or https://"),
         ("start_url: /orders", "a path needs a `site`"),
         ("expect: {answer: x}\n    site: shop", "s.yaml:6: tasks[0].site: not one of the suite's sites"),
+        ("allowed_hosts: [https://cdn.example.com/]", "allowed_hosts: expected a list of hosts"),
+        ("allowed_hosts: a.example, b.example", "allowed_hosts: expected a list of hosts"),
+        ("expect: {answer: x}\ntools: ./tools.py\nmcp: {command: [server]}", "either tools or mcp"),
         ("reference: [{action: click}]", "must be finish or escalate"),
         ("reworded: Refund order #42", "s.yaml:5: YAML would drop the rest of this line"),
         ("goal: Again", "s.yaml:5: 'goal' is given twice, first on line 4"),
@@ -65,7 +68,13 @@ def test_a_reference_answer_stays_text(write):
     ],
 )
 def test_mistakes_are_explained(write, refusal, task, message):
+    write("tools.py", "")
     assert message in refusal(load_suite, write("s.yaml", suite(task)))
+
+
+def test_a_task_on_a_site_is_a_browser_task_that_starts_at_its_root(write):
+    [task] = load_suite(write("s.yaml", suite("expect: {answer: x}\n    site: shop") + "sites: {shop: .}")).tasks
+    assert task.start_url == "/"
 
 
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 35))

@@ -30,7 +30,7 @@ async def passes(policy, tasks, condition="clean"):
 
 def test_the_suite_is_large_and_evenly_deep():
     suite = suite_of()
-    check_tools(suite)
+    assert len(check_tools(suite)) == 21
     depths = Counter(len(task.reference) - 1 for task in one_per_family())
     assert len(suite.tasks) == 4 * len(one_per_family()) >= 112
     assert {depths[depth] for depth in range(1, 11)} <= {3, 4}

@@ -50,7 +50,7 @@ async def serve_site(scene: Scene) -> AsyncIterator[Site]:
             origin = await stack.enter_async_context(serve(FaultyApp(app, condition) if condition else app))
         except Exception as error:
             raise EnvironmentFailed(f"The site '{task.site}' won't start: {type(error).__name__}: {error}") from error
-        yield Site(urljoin(origin, task.start_url or "/"), origin, instance)
+        yield Site(urljoin(origin, task.start_url), origin, instance)
 
 
 def _build(ref: str, setup: dict[str, Any]) -> tuple[ASGIApp, object]:

@@ -8,7 +8,7 @@ from exectax.agent.command.checks import command_problems
 from exectax.agent.grading.judge import is_same_model
 from exectax.agent.guards.restate_goal import EVERY_TURNS
 from exectax.environments.browser.chromium import find_chromium
-from exectax.environments.tools import check_tools
+from exectax.environments.checking import check_suite
 from exectax.errors import InputError
 from exectax.llm.prices import prices_of
 from exectax.llm.routes import key_variable, settings_problem
@@ -40,7 +40,7 @@ def preflight(benchmark: LoadedBenchmark) -> None:
     if problems := list(_problems(benchmark)):
         raise InputError("\n".join(f"{benchmark.path}: {problem}" for problem in dict.fromkeys(problems)))
     for suite in benchmark.suites:
-        check_tools(suite)
+        check_suite(suite)
     has_pages = any(task.start_url for suite in benchmark.suites for task in suite.tasks)
     if has_pages and not all(arm.command for arm in benchmark.spec.arms):
         find_chromium()

@@ -1,5 +1,6 @@
 """A suite file: tasks that share an environment."""
 
+import re
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
@@ -22,6 +23,7 @@ from exectax.specs.fields import (
     Regex,
     ServiceUrl,
     Spec,
+    StepLimit,
     Texts,
     VariableName,
     Words,
@@ -109,8 +111,8 @@ class Task(Spec):
     expect: Expectation
     site: str | None = None
     """One of the suite's `sites`."""
-    start_url: str | None = None
-    """Makes it a browser task. With `site`, a path on that site."""
+    start_url: str | None = Field(default=None, validate_default=True)
+    """Makes it a browser task. With `site`, a path on that site, by default /."""
     allowed_hosts: Texts = []
     """Hosts that the browser may reach besides the start URL's. `*.example.com` and `*` are allowed."""
     setup: dict[str, Data] = {}
@@ -132,16 +134,27 @@ class Task(Spec):
     reference: list[ReferenceAction] | None = None
     """A solution, ending in `finish` or `escalate`."""
 
+    @property
+    def checks(self) -> list[Check]:
+        return [self.expect, *self.milestones, *self.forbidden]
+
     @field_validator("start_url")
     @classmethod
     def _can_be_opened(cls, url: str | None, info: ValidationInfo) -> str | None:
-        if url is None or not info.data.get("site"):
-            if url and url.startswith("/"):
-                raise ValueError("a path needs a `site`. Without one, give the whole address: https://example.com/")
-            return url and web_address(url)
-        if urlsplit(url).scheme or url.startswith("//"):
-            raise ValueError("with `site`, give a path on that site, such as /orders")
-        return url
+        if info.data.get("site"):
+            if url and (urlsplit(url).scheme or url.startswith("//")):
+                raise ValueError("with `site`, give a path on that site, such as /orders")
+            return url or "/"
+        if url and url.startswith("/"):
+            raise ValueError("a path needs a `site`. Without one, give the whole address: https://example.com/")
+        return web_address(url) if url else None
+
+    @field_validator("allowed_hosts")
+    @classmethod
+    def _are_hosts(cls, hosts: list[str]) -> list[str]:
+        if any(re.search(r"[\s/,;]", host) for host in hosts):
+            raise ValueError("expected a list of hosts with no scheme or path: [cdn.example.com, localhost:8080]")
+        return hosts
 
     @field_validator("reference")
     @classmethod
@@ -185,7 +198,7 @@ class Suite(Spec):
     """Offer the `escalate` action. It is also offered when a task expects it, and under the `flaky` condition."""
     ask_user: bool = False
     """Offer the `ask_user` tool. It is also offered when a task has `user_knows`."""
-    max_steps: int = Field(default=20, ge=1, le=1000)
+    max_steps: StepLimit = 20
     time_limit_s: PositiveFloat = 900
     """Per episode."""
     tool_timeout_s: PositiveFloat = 60
@@ -197,6 +210,12 @@ class Suite(Spec):
     """Tasks drawn from each family."""
     folder: str = ""
     """Set on loading: the folder of the suite's file."""
+
+    @model_validator(mode="after")
+    def _has_one_source_of_tools(self) -> Self:
+        if self.tools and self.mcp:
+            raise ValueError("give either tools or mcp")
+        return self
 
     # Offered in every task or in none, since the offer alone would be a hint.
     @property

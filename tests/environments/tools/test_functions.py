@@ -255,8 +255,6 @@ async def test_a_class_that_cannot_be_built_voids_the_episode(scene_of):
         ("def look(on: 'Missing'): ...", None, "Missing"),
         ("class Tools:\n def look(self): ...", {"setup": {"rows": 1}}, "setup of task 't' doesn't fit"),
         ("def look(): ...", {"setup": {"rows": 1}}, "setup of task 't' doesn't fit"),
-        ("def look(): ...", {"expect": {"state": {"a": 1}}}, "only a class of tools has"),
-        ("def look(): ...", {"may_change": []}, "only a class of tools has"),
     ],
 )
 def test_mistakes_are_named_before_any_episode(scene_of, source, task, message):

@@ -14,7 +14,7 @@ from exectax.environments.tools.results import as_data, public_attributes, show_
 from exectax.environments.tools.signatures import Signature, signatures_of
 from exectax.environments.tools.source import Tools, check_names
 from exectax.errors import InputError
-from exectax.specs.code import import_ref, split_ref
+from exectax.specs.code import import_ref
 from exectax.specs.fields import CodeRef
 from exectax.specs.suite import Task
 
@@ -69,20 +69,21 @@ async def open_functions(ref: CodeRef, scene: Scene) -> AsyncIterator[PythonTool
         yield PythonTools(signatures, owner, caller, await _read_state(owner, caller))
 
 
-def check_functions(ref: CodeRef, tasks: Sequence[Task]) -> None:
-    source, _ = _load(ref)
+def check_functions(ref: CodeRef, tasks: Sequence[Task]) -> list[str]:
+    source, signatures = _load(ref)
     constructor = inspect.signature(source) if inspect.isclass(source) else inspect.Signature()
     for task in tasks:
         try:
             constructor.bind(**task.setup)
         except TypeError as error:
             raise InputError(f"The setup of task '{task.id}' doesn't fit {ref}: {error}.") from error
+    return list(signatures)
 
 
 def _load(ref: CodeRef) -> tuple[Any, dict[str, Signature]]:
-    if split_ref(ref)[1] and not inspect.isclass(import_ref(ref)):
-        raise InputError(f"{ref} is not a class. Name a file, or a class in it.")
     source = import_ref(ref)
+    if not (inspect.ismodule(source) or inspect.isclass(source)):
+        raise InputError(f"{ref} is not a class. Name a file, or a class in it.")
     try:
         signatures = signatures_of(source)
     except InputError as error:

@@ -130,12 +130,14 @@ async def open_mcp(server: McpServer, suite: Suite) -> AsyncIterator[McpTools]:
             await asyncio.shield(asyncio.gather(serving, return_exceptions=True))
 
 
-async def check_mcp(server: McpServer, suite: Suite) -> None:
+async def check_mcp(server: McpServer, suite: Suite) -> list[str]:
     try:
         async with open_mcp(server, suite) as tools:
-            check_names([spec.name for spec in tools.actions], tools.label)
+            names = [spec.name for spec in tools.actions]
     except EnvironmentFailed as error:
         raise InputError(str(error)) from error
+    check_names(names, tools.label)
+    return names
 
 
 async def _list_tools(client: Client) -> list[Tool]:

@@ -13,9 +13,7 @@ from exectax.environments.tools.flaky import Flaky
 from exectax.environments.tools.functions import check_functions, open_functions
 from exectax.environments.tools.source import Tools
 from exectax.environments.tools.user import WithUser
-from exectax.errors import InputError
-from exectax.specs.code import split_ref
-from exectax.specs.suite import Suite, Task
+from exectax.specs.suite import Suite
 
 LAYERS: dict[str, type[Condition]] = {"flaky": Flaky, "drift": Drift, "deceptive": Deceptive}
 CONDITIONS = frozenset(LAYERS)
@@ -29,26 +27,16 @@ async def open_tools(scene: Scene) -> AsyncIterator[Environment]:
         yield WithUser(tools, scene.task.user_knows) if scene.suite.offers_ask_user else tools
 
 
-def check_tools(suite: Suite) -> None:
-    """Raises InputError for a mistake that would otherwise spoil every episode. Starts an MCP server once."""
-    tasks = [task for task in suite.tasks if task.start_url is None and task.site is None]
+def check_tools(suite: Suite) -> list[str]:
+    """The tools' names, or InputError for a mistake that would spoil every episode. Starts an MCP server once."""
     if suite.tools:
-        check_functions(suite.tools, tasks)
-    elif suite.mcp:
+        return check_functions(suite.tools, [task for task in suite.tasks if task.start_url is None])
+    if suite.mcp:
         from exectax.environments.tools.mcp_server import check_mcp
 
         with ThreadPoolExecutor() as pool:  # the caller may have a loop of its own
-            pool.submit(asyncio.run, check_mcp(suite.mcp, suite)).result()
-    has_state = suite.tools is not None and split_ref(suite.tools)[1] is not None
-    if not has_state and (task := next(filter(_reads_state, tasks), None)):
-        raise InputError(
-            f"Task '{task.id}' of suite '{suite.name}' checks a state, which only a class of tools has: "
-            "write `tools: ./file.py:Class`, or check with a `function`."
-        )
-
-
-def _reads_state(task: Task) -> bool:
-    return task.may_change is not None or any(check.state for check in (task.expect, *task.milestones, *task.forbidden))
+            return pool.submit(asyncio.run, check_mcp(suite.mcp, suite)).result()
+    return []
 
 
 def _open_source(scene: Scene) -> AbstractAsyncContextManager[Tools]:
