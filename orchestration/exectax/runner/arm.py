@@ -12,8 +12,8 @@ from exectax.agent.episode import Agent, run_episode
 from exectax.agent.team import run_team
 from exectax.records import Result, digest
 from exectax.runner.episodes import Planned, episodes_of, levels_of, scene_of
-from exectax.runner.sharing import claim
-from exectax.runner.workspace import Workspace
+from exectax.runner.locks import claim
+from exectax.runner.shared import Shared
 from exectax.specs.benchmark import Arm
 from exectax.specs.suite import Suite
 
@@ -24,7 +24,7 @@ _GRACE_S = 3
 
 @dataclass
 class ArmRunner:
-    workspace: Workspace
+    shared: Shared
     arm: Arm
     suites: list[Suite]
     variables: dict[str, str] = field(repr=False)
@@ -37,12 +37,12 @@ class ArmRunner:
 
     async def run(self) -> str | None:
         """Returns why the arm was stopped, if it was."""
-        levels = levels_of(self.workspace.spec)
+        levels = levels_of(self.shared.spec)
         if not any(any(self._pending(level)) for level in levels):
             return None
-        if reason := self.workspace.ledger.stop_reason(self.arm.name):  # or each suite would wait out the same outage
+        if reason := self.shared.ledger.stop_reason(self.arm.name):  # or each suite would wait out the same outage
             return reason
-        async with self.workspace.connect(self.arm.name, self.arm) as connection:
+        async with self.shared.connect(self.arm.name, self.arm) as connection:
             connection.health.on_outage = partial(self._abandon_other_calls, connection)
             for level in levels:
                 while not self._stop_reason and any(self._pending(level)):
@@ -51,26 +51,26 @@ class ArmRunner:
 
     def _pending(self, level: int | None) -> Iterator[Planned]:
         """Untried episodes first, so that one which always breaks can't hold up the rest."""
-        workspace, tried = self.workspace, []
+        shared, tried = self.shared, []
         for suite in self.suites:
-            for planned in episodes_of(workspace.spec, suite, self.arm, workspace.run_id, level):
-                if planned.episode_id in workspace.ledger.attempts:
+            for planned in episodes_of(shared.spec, suite, self.arm, shared.run_id, level):
+                if planned.episode_id in shared.ledger.attempts:
                     tried.append(planned)
-                elif workspace.ledger.is_pending(planned.episode_id):
+                elif shared.ledger.is_pending(planned.episode_id):
                     yield planned
-        yield from sorted(tried, key=lambda planned: workspace.ledger.attempts[planned.episode_id])
+        yield from sorted(tried, key=lambda planned: shared.ledger.attempts[planned.episode_id])
 
     async def _one_pass(self, connection: Connection, level: int | None) -> None:
-        concurrency, (index, count) = level or self.arm.concurrency, self.workspace.share
+        concurrency, (index, count) = level or self.arm.concurrency, self.shared.share
         slots, queue, tries = range(index % concurrency, concurrency, count), self._pending(level), self._tries
         async with asyncio.TaskGroup() as group:
             self._slots = [group.create_task(self._fill_slot(slot, queue, connection)) for slot in slots]
         if self._tries == tries:  # other processes hold every slot, or every episode that is left
             await asyncio.sleep(_POLL_S)
-        self.workspace.ledger.refresh()
+        self.shared.ledger.refresh()
 
     async def _fill_slot(self, slot: int, queue: Iterator[Planned], connection: Connection) -> None:
-        locks, ledger = self.workspace.locks, self.workspace.ledger
+        locks, ledger = self.shared.locks, self.shared.ledger
         with claim(locks / f"{digest(self.arm.name)}-{slot}.slot") as has_slot:
             while has_slot and not self._stop_reason and (planned := next(queue, None)):
                 with claim(lock := locks / planned.episode_id) as has_episode:
@@ -81,20 +81,20 @@ class ArmRunner:
                         lock.unlink(missing_ok=True)
 
     async def _try(self, planned: Planned, connection: Connection) -> None:
-        workspace = self.workspace
+        shared = self.shared
         try:
-            workspace.enforce_budget()
+            shared.enforce_budget()
         except CutShort as spent:
             self._stop_reason = spent.ending.detail
             return
         self._tries += 1
-        journal = workspace.journal(planned.episode_id)
-        scene = scene_of(workspace.spec.seed, planned.suite, planned.task, planned.condition, planned.trial, journal)
+        journal = shared.journal(planned.episode_id)
+        scene = scene_of(shared.spec.seed, planned.suite, planned.task, planned.condition, planned.trial, journal)
         if self.arm.command and planned.task.start_url:
             opening, journal.write = open_site(scene), without_steps(journal.write)
         else:
-            opening = workspace.environments.open(scene)
-        result = await run_episode(scene, opening, self._agent(connection), journal, self.arm.model, workspace.judge)
+            opening = shared.environments.open(scene)
+        result = await run_episode(scene, opening, self._agent(connection), journal, self.arm.model, shared.judge)
         self._stop_if_broken(result)
 
     def _stop_if_broken(self, result: Result) -> None:

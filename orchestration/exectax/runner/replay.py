@@ -3,9 +3,9 @@
 import asyncio
 import json
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,8 @@ from exectax.specs.loading import bundled_suites
 from exectax.specs.suite import Suite
 
 _STEP_FACTS = ("action", "arguments", "is_error", "state_hash", "observation")
+_Specs = tuple[int, Arm, Suite]
+"""The run's seed, and an episode's arm and suite."""
 
 
 @dataclass(frozen=True)
@@ -61,19 +63,25 @@ class _StoredReplies:
 
 def replay_episodes(home: Home, episode_ids: Iterable[str]) -> list[Replay]:
     """Tools and pages are really called, so what an episode did to a live system, it does again."""
+    stored_specs = cache(partial(_stored_specs, home))  # a suite is slow to validate
 
     async def in_one_browser() -> list[Replay]:
         async with Environments() as environments:
-            return [await _replay(home, episode_id, environments) for episode_id in episode_ids]
+            return [await _replay(home, episode_id, stored_specs, environments) for episode_id in episode_ids]
 
     return asyncio.run(in_one_browser())
 
 
-async def _replay(home: Home, prefix: str, environments: Environments) -> Replay:
+async def _replay(
+    home: Home, prefix: str, stored_specs: Callable[[str, str, str], _Specs], environments: Environments
+) -> Replay:
     episode, lines = read_episode(home.raw, prefix)
     episode_id = episode.episode_id
     stored = next((line for line in lines if isinstance(line, records.Result) and line.status == "scored"), None)
-    seed, arm, suite = _stored_specs(home.raw / episode.run_id, episode)
+    seed, arm, suite = stored_specs(episode.run_id, episode.arm, episode.suite)
+    task = next(task for task in suite.tasks if task.id == episode.task_id)
+    if arm.command and task.start_url:
+        raise InputError(f"Episode {episode_id} can't be replayed: its agent used its own browser, which logs no step.")
     if stored is None:
         raise InputError(f"Episode {episode_id} was never scored, so there is no grade to replay it against.")
     lines = [line for line in lines if getattr(line, "episode_attempt", None) == stored.episode_attempt]
@@ -89,30 +97,25 @@ async def _replay(home: Home, prefix: str, environments: Environments) -> Replay
 
     written: list[records.Record] = []
     journal = Journal({"episode_id": episode_id, "episode_attempt": stored.episode_attempt}, written.append)
-    task = next(task for task in suite.tasks if task.id == episode.task_id)
-    if arm.command and task.start_url:
-        raise InputError(
-            f"Episode {episode_id} can't be replayed: its agent used its own browser, so no step is stored."
-        )
     scene = scene_of(seed, suite, task, episode.condition, episode.trial, journal)
     replayed = await run_episode(scene, environments.open(scene), agent, journal, arm.model, judge)
     again = [line for line in written if isinstance(line, records.Step)]
     return Replay(len(steps) - 1, stored, replayed, next(_divergences(steps, again, stored, replayed), None))
 
 
-def _stored_specs(folder: Path, episode: records.Episode) -> tuple[int, Arm, Suite]:
+def _stored_specs(home: Home, run_id: str, arm_name: str, suite_name: str) -> _Specs:
     seed, arm, suite, tasks = 0, None, {}, []
-    for line in read_run(folder, ("run", "arm", "suite", "task")):
+    for line in read_run(home.raw / run_id, ("run", "arm", "suite", "task")):
         if isinstance(line, records.Run):
             seed = line.seed or 0
-        elif isinstance(line, records.Arm) and line.arm == episode.arm:
+        elif isinstance(line, records.Arm) and line.arm == arm_name:
             arm = line.spec
-        elif isinstance(line, records.Suite) and line.suite == episode.suite:
+        elif isinstance(line, records.Suite) and line.suite == suite_name:
             suite = line.spec
-        elif isinstance(line, records.Task) and line.suite == episode.suite:
+        elif isinstance(line, records.Task) and line.suite == suite_name:
             tasks.append(line.spec)
     if not (arm and suite):
-        raise InputError(f"Episode {episode.episode_id} was imported: its environment isn't here to replay it in.")
+        raise InputError(f"The run {run_id} was imported: its environment isn't here to replay an episode in.")
     text = json.dumps(suite | {"tasks": tasks})
     if not Path(suite["folder"]).exists() and suite["name"] in bundled_suites():  # the installation has moved
         text = text.replace(

@@ -11,8 +11,8 @@ from exectax.rawlog import LogWriter
 from exectax.runner.arm import ArmRunner
 from exectax.runner.keys import hide, keys_of
 from exectax.runner.ledger import JUDGE, Ledger, Progress
+from exectax.runner.shared import Shared
 from exectax.runner.variables import inherited_variables
-from exectax.runner.workspace import Workspace
 from exectax.specs.benchmark import LOCAL
 from exectax.specs.loading import LoadedBenchmark
 
@@ -34,18 +34,18 @@ def run_episodes(
     keys = keys_of(benchmark)
     with LogWriter(home.raw / run_id, keys) as log:
         ledger = Ledger(log.folder, log.paths)
-        workspace = Workspace(benchmark.spec, run_id, log, ledger, locks, Environments(), share, on_progress)
+        shared = Shared(benchmark.spec, run_id, log, ledger, locks, Environments(), share, on_progress)
         suites = [each for each in benchmark.suites if suite in (None, each.name)]
         chosen = [arm for arm in benchmark.spec.arms if arms is None or arm.name in arms]
-        runners = [ArmRunner(workspace, arm, suites, inherited_variables(benchmark)) for arm in chosen]
+        runners = [ArmRunner(shared, arm, suites, inherited_variables(benchmark)) for arm in chosen]
         try:
-            stopped = asyncio.run(_run_arms(workspace, runners))
+            stopped = asyncio.run(_run_arms(shared, runners))
         except BaseExceptionGroup as group:
             raise _first_cause(group) from None
     return {arm: hide(keys, reason) for arm, reason in stopped.items()}
 
 
-async def _run_arms(workspace: Workspace, runners: list[ArmRunner]) -> dict[str, str]:
+async def _run_arms(shared: Shared, runners: list[ArmRunner]) -> dict[str, str]:
     stopped = {}
 
     async def run(runner: ArmRunner) -> None:
@@ -53,9 +53,9 @@ async def _run_arms(workspace: Workspace, runners: list[ArmRunner]) -> dict[str,
             stopped[runner.arm.name] = reason
 
     async with AsyncExitStack() as stack:
-        await stack.enter_async_context(workspace.environments)
-        if judge := workspace.spec.judge:
-            workspace.judge = await stack.enter_async_context(workspace.connect(JUDGE, judge))
+        await stack.enter_async_context(shared.environments)
+        if judge := shared.spec.judge:
+            shared.judge = await stack.enter_async_context(shared.connect(JUDGE, judge))
         local = [runner for runner in runners if runner.arm.model.startswith(LOCAL)]
         async with asyncio.TaskGroup() as group:
             for runner in runners:

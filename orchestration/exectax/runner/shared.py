@@ -15,12 +15,12 @@ from exectax.llm.client import Client
 from exectax.rawlog import LogWriter
 from exectax.records import Record, digest
 from exectax.runner.ledger import Ledger, Progress
-from exectax.runner.sharing import wait_for_turn
+from exectax.runner.locks import wait_for_turn
 from exectax.specs.benchmark import Benchmark, Endpoint
 
 
 @dataclass
-class Workspace:
+class Shared:
     spec: Benchmark
     run_id: str
     log: LogWriter
