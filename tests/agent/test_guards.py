@@ -1,15 +1,13 @@
 import json
 
-from tests.support.bench import in_turn, run, write_benchmark
-from tests.support.provider import ScriptedProvider, call, say
+from tests.support.bench import LOOK, RIGHT, run_replies
+from tests.support.provider import call, say
 
-LOOK, CLOSE, MISSING = call("status", order="1"), call("close", order="1"), call("status", order="9")
-RIGHT = call("finish", answer="open")
+CLOSE, MISSING = call("close", order="1"), call("status", order="9")
 
 
 def play(tmp_path, guard, *replies):
-    with ScriptedProvider(in_turn(*replies)) as provider:
-        return run(write_benchmark(tmp_path, provider, arms=[guard])), provider.requests
+    return run_replies(tmp_path, *replies, arms=[guard])
 
 
 def test_verify_reads_back_each_write_and_goes_over_the_goal_once(tmp_path):

@@ -21,9 +21,9 @@ from exectax.specs.loading import load_benchmark
 from tests.support import bench
 from tests.support.cli import EXECTAX, exectax
 from tests.support.postgres import postgres_cluster  # noqa: F401
+from tests.support.processes import wait_for
 from tests.support.provider import ScriptedProvider, call, hang, say
 from tests.support.redis import PASSWORD, redis_url  # noqa: F401
-from tests.support.ui import wait_for
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
 

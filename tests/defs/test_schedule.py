@@ -11,9 +11,10 @@ from markupsafe import Markup
 from exectax.home import Home
 from exectax.release.reading import open_latest
 from tests.support.postgres import postgres_cluster, postgres_url  # noqa: F401
+from tests.support.processes import wait_for
 from tests.support.project import arm, write_benchmark
 from tests.support.provider import ScriptedProvider, call, fail, say
-from tests.support.ui import serve_ui, wait_for
+from tests.support.ui import serve_ui
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
 

@@ -2,7 +2,6 @@ import json
 import socket
 import subprocess
 import sys
-import time
 from urllib.parse import urlsplit
 
 import huggingface_hub
@@ -15,6 +14,7 @@ from exectax.llm.local import serve
 from exectax.llm.protocol import ReplyProtocol
 from exectax.llm.reading import read
 from exectax.specs.benchmark import Arm, Judge
+from tests.support.processes import wait_for
 
 SMALLEST = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
 HOLD_A_SERVER = f"""
@@ -68,13 +68,6 @@ def is_listening(address):
         return probe.connect_ex((address.hostname, address.port)) == 0
 
 
-def stops_listening(address):
-    deadline = time.monotonic() + 60
-    while is_listening(address) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return not is_listening(address)
-
-
 async def ask(served, output):
     protocol = ReplyProtocol([FINISH], output)
     messages = [{"role": "system", "content": protocol.instructions}]
@@ -96,7 +89,7 @@ async def test_the_smallest_real_model_answers_in_every_mode_and_dies_with_its_p
         assert address.hostname == "127.0.0.1"
         assert is_listening(address)
         parent.kill()
-    assert stops_listening(address)
+    wait_for(lambda: not is_listening(address), seconds=60, every_s=0.1)
 
     with serve(Arm(name="a", model=SMALLEST, temperature=0, concurrency=1, timeout_s=600)) as served:
         assert (type(served), served.name, served.max_tokens) == (Arm, "a", 256)

@@ -13,12 +13,11 @@ from pathlib import Path
 import pytest
 
 from exectax.home import Home
-from tests.support.bench import call_number, episode_id, lookups, run, write_benchmark
+from tests.support.bench import LOOK, RIGHT, call_number, episode_id, lookups, run, write_benchmark
 from tests.support.cli import EXECTAX, exectax
 from tests.support.provider import ScriptedProvider, Tokens, call, calls, dribble, drop, fail, hang, raw, say
 from tests.support.shared_release import Published
 
-LOOK, RIGHT = call("status", order="1"), call("finish", answer="open")
 TOO_LONG = {"error": {"code": "context_length_exceeded", "message": "too long"}}
 # (weight, the outcome that it must get, reply)
 REPLIES = [
@@ -51,7 +50,7 @@ def drawn(call_id):
 
 def run_in_a_process(path, **options):
     """The episodes alone: starting Dagster too would double the time."""
-    code = "import sys; from tests.support.bench import run; run(sys.argv[1], name='run')"
+    code = "import sys; from tests.support.bench import LOOK, RIGHT, run; run(sys.argv[1], name='run')"
     return subprocess.Popen([sys.executable, "-c", code, path], cwd=Path(__file__).parents[2], **options)
 
 

@@ -10,10 +10,19 @@ from exectax.llm.client import Client
 from exectax.runner import arm
 from exectax.runner.running import run_episodes
 from exectax.specs.loading import load_benchmark
-from tests.support.bench import call_number, episode_id, in_order, in_turn, lookups, run, task_number, write_benchmark
+from tests.support.bench import (
+    LOOK,
+    RIGHT,
+    call_number,
+    episode_id,
+    in_order,
+    in_turn,
+    lookups,
+    run,
+    task_number,
+    write_benchmark,
+)
 from tests.support.provider import ScriptedProvider, call, drop, fail, hang
-
-RIGHT = call("finish", answer="open")
 
 
 @pytest.fixture(autouse=True)
@@ -86,7 +95,7 @@ def test_an_episode_that_the_provider_alone_cannot_serve_is_void(tmp_path):
 @pytest.mark.parametrize("fault", [fail(500), hang(60)], ids=["error", "timeout"])
 def test_an_episode_that_always_meets_an_outage_after_an_answer_is_void_in_the_end(tmp_path, monkeypatch, fault):
     monkeypatch.setattr(connection, "TRIES_PER_CALL", 1000)
-    with ScriptedProvider(in_turn(call("status", order="1"), fault)) as provider:
+    with ScriptedProvider(in_turn(LOOK, fault)) as provider:
         path = write_benchmark(tmp_path, provider, [{"outage_s": 0.1, "timeout_s": 2}])
         ran = [run(path) for _ in range(5)][-1]
 

@@ -3,14 +3,13 @@ import pytest
 from exectax.errors import InputError
 from exectax.home import Home
 from exectax.runner.replay import replay_episodes
-from tests.support.bench import in_turn, lookups, run, write_benchmark
+from tests.support.bench import LOOK, RIGHT, in_turn, lookups, run, write_benchmark
 from tests.support.browser_solver import careful
 from tests.support.cli import exectax
 from tests.support.policies import run_policies
 from tests.support.provider import ScriptedProvider, call, fail, say
 from tests.support.tool_solver import solve_carefully
 
-LOOK, RIGHT = call("status", order="1"), call("finish", answer="open")
 TEAM = [call("delegate", worker=1, subtask="Look."), LOOK, RIGHT, RIGHT]
 
 

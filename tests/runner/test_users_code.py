@@ -5,11 +5,10 @@ import pytest
 from exectax.actions import ActionSpec
 from exectax.agent.workplace import Workplace
 from exectax.runner.arm import VOIDS_BEFORE_STOP
-from tests.support.bench import in_turn, lookups, run, task_number, write_benchmark
+from tests.support.bench import LOOK, RIGHT, in_turn, lookups, run, task_number, write_benchmark
 from tests.support.own_agent import write_agent
 from tests.support.provider import ScriptedProvider, call
 
-RIGHT = call("finish", answer="open")
 CODE = """
 import os
 
@@ -109,7 +108,7 @@ def test_a_placeholder_key_leaves_an_arm_of_the_same_name_alone(tmp_path, monkey
 def test_a_tools_schema_that_cannot_be_applied_is_not_blamed_on_the_agent(tmp_path, monkeypatch, is_own_agent):
     schema = {"type": "object", "properties": {"order": {"type": "text"}}}
     monkeypatch.setattr(Workplace, "working_actions", [ActionSpec("status", "", schema)])
-    with ScriptedProvider(lambda request: call("status", order="1")) as provider:
+    with ScriptedProvider(lambda request: LOOK) as provider:
         code = "tool('status', order='1'); print('lost')"
         ran = run(write_agent(tmp_path, provider, code) if is_own_agent else write_benchmark(tmp_path, provider))
 

@@ -14,6 +14,7 @@ from exectax.rawlog import read_run, rebuild_prompts
 from exectax.runner.planning import plan_run
 from exectax.runner.running import run_episodes
 from exectax.specs.loading import load_benchmark
+from tests.support.provider import ScriptedProvider, call
 
 DESK = '''
     from exectax import ToolError
@@ -43,6 +44,8 @@ DESK = '''
             """Always overloaded."""
             raise ToolError("try later", 503)
 '''
+# The two replies that solve a task made by `lookups`.
+LOOK, RIGHT = call("status", order="1"), call("finish", answer="open")
 
 
 def lookups(count):
@@ -84,6 +87,12 @@ def run(path, home=None, name=None, **options):
     home, benchmark = home or Home(Path(path).parent / "home"), load_benchmark(path)
     plan = plan_run(home, benchmark, name)
     return Ran(home, plan.run_id, plan.is_resumed, run_episodes(home, benchmark, plan.run_id, **options))
+
+
+def run_replies(folder, *replies, **fields):
+    """Each episode gets these replies in turn. Returns the run, and the requests that the provider received."""
+    with ScriptedProvider(in_turn(*replies)) as provider:
+        return run(write_benchmark(folder, provider, **fields)), provider.requests
 
 
 def in_turn(*replies):

@@ -3,13 +3,14 @@
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
 import psycopg
 import pytest
+
+from tests.support.processes import free_port
 
 PASSWORD = "s3cret-of-the-tests"
 
@@ -26,8 +27,7 @@ def postgres_cluster():
     """The superuser's URL, without a database."""
     binaries = _binaries()
     user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     # Not under pytest's folder, which another user can't enter.
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "password").write_text(PASSWORD)

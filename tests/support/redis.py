@@ -2,10 +2,11 @@
 
 import os
 import shutil
-import socket
 import subprocess
 
 import pytest
+
+from tests.support.processes import free_port
 
 PASSWORD = "br0ker-of-the-tests"
 
@@ -14,8 +15,7 @@ PASSWORD = "br0ker-of-the-tests"
 def redis_url(tmp_path_factory):
     if not shutil.which("redis-server"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Redis is not installed: apt install redis-server")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--requirepass", PASSWORD, "--save", ""]
     with subprocess.Popen(command, cwd=tmp_path_factory.mktemp("redis"), stdout=subprocess.PIPE, text=True) as server:
         try:

@@ -1,26 +1,17 @@
 """`exectax ui`, driven through the API that its pages use."""
 
 import os
-import socket
 import subprocess
-import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import httpx
 
 from tests.support.cli import EXECTAX
+from tests.support.processes import free_port, wait_for
 
 _SCHEDULE = '{repositoryLocationName: "exectax.defs.served", repositoryName: "__repository__", scheduleName: "refresh"}'
 _STATE = "{scheduleState {id status}}"
-
-
-def wait_for(condition, seconds=600):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"waited {seconds} s in vain"
-        time.sleep(2)
-    return value
 
 
 @dataclass
@@ -59,8 +50,7 @@ class Ui:
 
 @contextmanager
 def serve_ui(benchmark, home, **env):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = [EXECTAX, "ui", benchmark, "--home", home.root, "--port", str(port)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | env) as process:
         try:

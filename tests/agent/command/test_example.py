@@ -3,6 +3,7 @@ from pathlib import Path
 
 import yaml
 
+from exectax.specs.loading import load_benchmark
 from tests.support.bench import call_number, run, write_benchmark
 from tests.support.provider import call, calls, fail, say
 
@@ -34,8 +35,6 @@ def test_the_example_agents_books_match_the_providers_with_one_reply_in_five_spo
 
 
 def test_the_example_benchmark_loads(tmp_path):
-    from exectax.specs.loading import load_benchmark
-
     spec = yaml.safe_load((EXAMPLES / "agent.yaml").read_text())
     spec["arms"][0]["command"][0] = sys.executable  # a checkout's .venv may be elsewhere
     (tmp_path / "agent.yaml").write_text(yaml.safe_dump(spec))

@@ -2,7 +2,7 @@ import asyncio
 import os
 import subprocess
 import sys
-import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -13,6 +13,9 @@ from exectax.runner.preflight import preflight
 from exectax.specs.loading import load_benchmark
 from tests.support.bench import run, write_benchmark
 from tests.support.own_agent import notes, write_agent
+from tests.support.processes import wait_for
+
+wait_until = partial(wait_for, seconds=60, every_s=0.05)
 
 # The second child leaves the process group, as a browser does.
 FAMILY = """
@@ -33,13 +36,6 @@ def is_alive(pid):
     except ProcessLookupError:
         return False
     return True
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.parametrize(
