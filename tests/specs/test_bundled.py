@@ -4,6 +4,7 @@ import jsonschema
 import pytest
 import yaml
 
+from exectax.environments.checking import check_suite
 from exectax.home import TASK_SPECS
 from exectax.llm.prices import prices_of
 from exectax.specs.code import import_ref
@@ -32,8 +33,11 @@ def test_schemas_accept_the_bundled_files_and_the_shorthands():
 
 
 @pytest.mark.parametrize("name", presets())
-def test_presets_load_with_every_arm_priced(name):
-    for arm in load_benchmark(name).spec.arms:
+def test_presets_can_run_with_every_arm_priced(name):
+    loaded = load_benchmark(name)
+    for suite in loaded.suites:
+        check_suite(suite)
+    for arm in loaded.spec.arms:
         source = prices_of(arm).price_source
         assert source == "illustrative" if arm.model.startswith("local/") else source in ("arm", "litellm")
 

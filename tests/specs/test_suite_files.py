@@ -95,6 +95,11 @@ def test_input_past_a_limit_is_refused(write, refusal, kind):
     assert message in refusal(load_suite, write("s.yaml", text))
 
 
+@pytest.mark.parametrize("text", ["name:\xa0s\nmax_steps:\xa03", "name: s\nmax_steps:\xa03"])
+def test_no_break_spaces_are_named(write, refusal, text):
+    assert "no-break spaces" in refusal(load_suite, write("s.yaml", text))
+
+
 def test_another_encoding_is_named(tmp_path, refusal):
     (tmp_path / "s.yaml").write_text("name: s", "utf-16")
     assert "Save it as UTF-8" in refusal(load_suite, tmp_path / "s.yaml")

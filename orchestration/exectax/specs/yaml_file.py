@@ -16,6 +16,7 @@ from exectax.specs.typed import Fields, Items, Unquoted
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NUMBER_SIGN = re.compile(r" #[0-9]")
 """As in `goal: Refund order #42`."""
+_NO_BREAK_SPACES = "has no-break spaces, as text copied from a page does. Type plain spaces."
 
 
 def read_yaml(path: Path) -> Fields:
@@ -38,7 +39,7 @@ def _explain(path: Path, text: str, error: yaml.MarkedYAMLError) -> str:
     if "nesting depth" in str(error.problem):  # The parser reads ahead, and may meet its own limit before ours.
         return f"{path}:{line + 1}: {limits.TOO_DEEP}"
     if ":\xa0" in text or written.startswith("\xa0"):
-        return f"{path}:{line + 1}: has no-break spaces, as text copied from a page does. Type plain spaces."
+        return f"{path}:{line + 1}: {_NO_BREAK_SPACES}"
     context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
     advice = "Check the indentation, and put quotes round text that holds ': ' or starts with a symbol."
     return redact(f"{path}:{line + 1}: not valid YAML: {error.problem}{context}. {advice}")
@@ -66,7 +67,7 @@ class _Reader:
                 if found is not None:
                     self.refuse(event, "a second document starts here. Remove the '---' above it.")
                 if not isinstance(value, Fields):
-                    self.refuse(event, "expected lines of the form 'field: value'.")
+                    self.refuse(event, _NO_BREAK_SPACES if ":\xa0" in value else "expected lines like 'field: value'.")
                 found = value
         return found or Fields()
 

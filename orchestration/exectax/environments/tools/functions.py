@@ -14,7 +14,7 @@ from exectax.environments.tools.results import as_data, public_attributes, show_
 from exectax.environments.tools.signatures import Signature, signatures_of
 from exectax.environments.tools.source import Tools, check_names
 from exectax.errors import InputError
-from exectax.specs.code import import_ref
+from exectax.specs.code import import_ref, split_ref
 from exectax.specs.fields import CodeRef
 from exectax.specs.suite import Task
 
@@ -82,7 +82,7 @@ def check_functions(ref: CodeRef, tasks: Sequence[Task]) -> list[str]:
 
 def _load(ref: CodeRef) -> tuple[Any, dict[str, Signature]]:
     source = import_ref(ref)
-    if not (inspect.ismodule(source) or inspect.isclass(source)):
+    if split_ref(ref)[1] and not inspect.isclass(source):
         raise InputError(f"{ref} is not a class. Name a file, or a class in it.")
     try:
         signatures = signatures_of(source)
