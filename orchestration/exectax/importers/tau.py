@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from exectax.importers.transcript import Transcript, canonical
-from exectax.records import Outcome, ReferenceStep, Reply
+from exectax.importers.transcript import Transcript
+from exectax.records import Outcome, ReferenceStep, Reply, canonical
 
 HAND_OFF = "transfer_to_human_agents"
 _WRITES = re.compile("(book|cancel|disable|enable|exchange|modify|refuel|resume|return|send|suspend|update)_")

@@ -1,6 +1,5 @@
 """Builds the records of one imported episode."""
 
-import json
 import math
 import re
 from dataclasses import dataclass, field
@@ -21,6 +20,7 @@ from exectax.records import (
     Step,
     Task,
     Usage,
+    canonical,
 )
 from exectax.specs.secrets import redact
 
@@ -33,10 +33,6 @@ _MAX_DETAIL = 1000
 def as_name(*words: str | None) -> str:
     """Fit for an arm or a suite: the characters that a benchmark file allows."""
     return re.sub(r"[^\w.+]+", "-", " ".join(filter(None, words))).strip("-.+") or "unnamed"
-
-
-def canonical(arguments: object) -> str:
-    return json.dumps(arguments, sort_keys=True, ensure_ascii=False, separators=(",", ":"))
 
 
 def task_of(suite: str, task_id: str, **fields: Any) -> Task:
