@@ -6,16 +6,17 @@ from functools import cache
 from typing import Literal
 
 import numpy as np
+import yaml
 from scipy.special import ndtri
 
+from exectax.home import TRANSFORMS
 from exectax.statistics.estimates import ALPHA, Estimate, difference
 from exectax.statistics.metrics import METRICS, Clusters
 from exectax.statistics.samples import Sample, Task
 
 Verdict = Literal["better", "worse", "too_close", "too_few"]
 
-MIN_COVERAGE = 0.99
-"""As the dbt variable `min_coverage`."""
+_MIN_COVERAGE = yaml.safe_load((TRANSFORMS / "dbt_project.yml").read_bytes())["vars"]["min_coverage"]
 _POWER = 0.8
 _ROUNDING = 1e-9
 
@@ -51,7 +52,7 @@ class Comparison:
     more_tasks_needed: int | None = None
 
 
-def shared_tasks(sample: Sample, other: Sample) -> tuple[Sample, Sample]:
+def _shared_tasks(sample: Sample, other: Sample) -> tuple[Sample, Sample]:
     """Both cut down to the tasks that they share, in one order."""
     places = {(task.suite, task.task_id): place for place, task in enumerate(other.tasks)}
     pairs = [
@@ -66,7 +67,7 @@ def shared_tasks(sample: Sample, other: Sample) -> tuple[Sample, Sample]:
 
 def compare(sample: Sample, other: Sample, tests: int = 1) -> list[Comparison]:
     """`sample` less `other`. `tests` such differences share one 5% chance of a false alarm."""
-    sample, other = shared_tasks(sample, other)
+    sample, other = _shared_tasks(sample, other)
     cluster_ids = np.array(list(map(_cluster_id, sample.tasks, other.tasks)))
 
     @cache  # most often, every metric has the same tasks
@@ -128,7 +129,7 @@ def _is_known(metric: str, sample: Sample) -> bool:
     if metric == "cost_per_success_usd":
         costed = total["costed_calls"] / total["answered_calls"] if total["answered_calls"] else 1
         logged = 1 - total["unlogged_episodes"] / total["completed_episodes"]
-        return total["priced_episodes"] > 0 and costed * logged >= MIN_COVERAGE
+        return total["priced_episodes"] > 0 and costed * logged >= _MIN_COVERAGE
     return metric not in {"execution_tax", "raa_bounded"} or not total["unjudged_calls"]
 
 
