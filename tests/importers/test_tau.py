@@ -22,6 +22,11 @@ def test_tau_bench_matches_results_by_position_and_invents_nothing(home):
     ]
 
 
+def test_only_a_log_with_no_times_is_said_to_start_at_its_import(home):
+    undated, dated = import_logs(home, FIXTURES / "tau_bench.json", FIXTURES / "inspect.json")
+    assert ["started now" in " ".join(each.notes) for each in (undated, dated)] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("info", "result"),
     [

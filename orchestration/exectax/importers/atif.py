@@ -9,10 +9,10 @@ from typing import Any
 from pydantic import AliasPath, Field
 
 from exectax.importers.files import explained, read_json
-from exectax.importers.shapes import Cost, Count, Moment, Shape, Text, inclusive
-from exectax.importers.transcript import Agent, Source, Transcript, as_name, canonical, task_of
+from exectax.importers.shapes import Cost, Count, Moment, Shape, Spend, Text
+from exectax.importers.transcript import Agent, Source, Transcript, as_name, task_of
 from exectax.llm.formats.values import at
-from exectax.records import EndReason, Reply, Usage, digest
+from exectax.records import EndReason, Reply, canonical, digest
 
 FORMAT = "atif"
 _JUDGED_AGENTS = ("terminus-2", "mini-swe-agent")
@@ -39,12 +39,11 @@ class _Outcome(Shape):
     subagent_trajectory_ref: list[_Subagent] = []
 
 
-class _Metrics(Shape):
-    prompt_tokens: Count | None = None
-    completion_tokens: Count | None = None
-    cached_tokens: Count | None = None
-    cost_usd: Cost = None
-    cache_write: Count | None = Field(None, validation_alias=AliasPath("extra", "cache_creation_input_tokens"))
+class _Metrics(Spend):
+    input_tokens: Count | None = Field(None, validation_alias="prompt_tokens")
+    output_tokens: Count | None = Field(None, validation_alias="completion_tokens")
+    cached_input_tokens: Count | None = Field(None, validation_alias="cached_tokens")
+    cache_write_tokens: Count | None = Field(None, validation_alias=AliasPath("extra", "cache_creation_input_tokens"))
 
 
 class _Step(Shape):
@@ -193,20 +192,13 @@ def _record_calls(transcript: Transcript, step: _Step, is_judged: bool, agent: s
         return None
     for _ in range(step.llm_call_count - 1):  # the step's metrics are the sum of its calls'
         transcript.call("unjudged", agent=agent)
-    metrics = step.metrics
-    usage = Usage(
-        input_tokens=metrics.prompt_tokens,
-        output_tokens=metrics.completion_tokens,
-        cached_input_tokens=metrics.cached_tokens,
-        cache_write_tokens=metrics.cache_write,
-    )
     return transcript.call(
         "ok" if is_judged else "unjudged",
-        inclusive(usage),
+        step.metrics.usage,
         agent=agent,
         at=step.timestamp,
         reported_model=step.model_name,
-        stated_cost_usd=metrics.cost_usd,
+        stated_cost_usd=step.metrics.cost_usd,
     )
 
 

@@ -28,14 +28,14 @@ _EXCEPTIONS: dict[str, EndReason] = {
 }
 
 
-class _Spend(Shape):
+class _Totals(Shape):
     n_input_tokens: Count | None = None
     cost_usd: Cost = None
 
 
 class _Stage(Shape):
     step_name: str
-    agent_result: _Spend = _Spend()
+    agent_result: _Totals = _Totals()
 
 
 class _Timing(Shape):
@@ -62,7 +62,7 @@ class _Trial(Shape):
     agent: str = Field(validation_alias=AliasPath("agent_info", "name"))
     model: str | None = Field(None, validation_alias=AliasPath("agent_info", "model_info", "name"))
     provider: str | None = Field(None, validation_alias=AliasPath("agent_info", "model_info", "provider"))
-    agent_result: _Spend | None = None
+    agent_result: _Totals | None = None
     step_results: list[_Stage] = []
     rewards: dict[str, float | None] | None = Field(None, validation_alias=AliasPath("verifier_result", "rewards"))
     exception_info: _Exception | None = None
@@ -101,7 +101,7 @@ def _transcript(folder: Path, trial: _Trial) -> Transcript:
         started_at=trial.started_at,
     )
     stages = [(folder / "steps" / Path(each.step_name).name, each.agent_result) for each in trial.step_results]
-    stages = stages or [(folder, trial.agent_result or _Spend())]
+    stages = stages or [(folder, trial.agent_result or _Totals())]
     closing: dict[str, Any] = {}
     costs = []
     for place, spend in stages:

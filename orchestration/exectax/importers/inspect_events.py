@@ -6,9 +6,9 @@ from typing import Any
 from pydantic import AliasPath, Field
 
 from exectax.importers.blame import outcome_of
-from exectax.importers.shapes import Amount, Cost, Count, Moment, Shape, Text, inclusive, milliseconds
+from exectax.importers.shapes import Amount, Cost, Count, Moment, Shape, Spend, Text, milliseconds
 from exectax.importers.transcript import Transcript
-from exectax.records import Outcome, Purpose, Reply, Usage
+from exectax.records import Outcome, Purpose, Reply
 
 _STOPPED: dict[str | None, Outcome] = {
     "max_tokens": "truncated",
@@ -38,21 +38,17 @@ class Message(Shape):
     error: Problem | None = None
 
 
-class _Usage(Shape):
-    input_tokens: Count | None = None
-    output_tokens: Count | None = None
-    total_tokens: Count | None = None
+class _Spend(Spend):
     cached_input_tokens: Count | None = Field(None, validation_alias="input_tokens_cache_read")
     cache_write_tokens: Count | None = Field(None, validation_alias="input_tokens_cache_write")
-    reasoning_tokens: Count | None = None
-    total_cost: Cost = None
+    cost_usd: Cost = Field(None, validation_alias="total_cost")
 
 
 class Output(Shape):
     model: str | None = None
     message: Message = Field(Message(), validation_alias=AliasPath("choices", 0, "message"))
     stop_reason: str | None = Field(None, validation_alias=AliasPath("choices", 0, "stop_reason"))
-    usage: _Usage = _Usage()
+    spend: _Spend = Field(_Spend(), validation_alias="usage")
     time: Amount | None = None
 
 
@@ -143,17 +139,16 @@ def _record_call(transcript: Transcript, event: Event, purpose: Purpose) -> Repl
         outcome = _STOPPED[output.stop_reason]
     else:
         outcome = "invalid_json" if problem else "ok" if message.tool_calls or message.content.strip() else "no_action"
-    usage = Usage(**output.usage.model_dump(exclude={"total_tokens", "total_cost"}))
     return transcript.call(
         outcome,
-        inclusive(usage, output.usage.total_tokens),
+        output.spend.usage,
         purpose=purpose,
         at=event.timestamp,
         problem=problem,
         reported_model=output.model or event.model,
         finish_reason=output.stop_reason,
         latency_ms=event.working_ms,
-        stated_cost_usd=output.usage.total_cost,
+        stated_cost_usd=output.spend.cost_usd,
     )
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from exectax.importers.blame import outcome_of
 from exectax.importers.otlp_spans import Span
-from exectax.importers.shapes import Cost, Count, Shape, as_text, between_ms, inclusive
+from exectax.importers.shapes import Spend, as_text, between_ms
 from exectax.importers.transcript import Agent, Source, Transcript, as_name, task_of
 from exectax.llm.formats.values import decode, objects
-from exectax.records import Outcome, Reply, Usage, digest
+from exectax.records import Outcome, Reply, digest
 
 FORMAT = "otlp"
 _MODEL_OPERATIONS = ("chat", "call_llm", "generate_content", "text_completion")
@@ -41,16 +41,6 @@ _FINISH_REASON = ("gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_
 _STOPPED: dict[str, Outcome] = {"length": "truncated", "max_tokens": "truncated", "content_filter": "refused"}
 _ARGUMENTS = ("gen_ai.tool.call.arguments", "tool_arguments", "gcp.vertex.agent.tool_call_args", "input.value")
 _RESULT = ("gen_ai.tool.call.result", "tool_response", "gcp.vertex.agent.tool_response", "output.value")
-
-
-class _Spend(Shape):
-    input_tokens: Count | None = None
-    output_tokens: Count | None = None
-    cached_input_tokens: Count | None = None
-    cache_write_tokens: Count | None = None
-    reasoning_tokens: Count | None = None
-    total_tokens: Count | None = None
-    cost_usd: Cost = None
 
 
 def read(path: Path, spans: Iterable[Span]) -> Source:
@@ -129,14 +119,14 @@ def _transcript(trace: dict[str, Span]) -> Transcript:
 
 
 def _record_call(transcript: Transcript, span: Span) -> Reply:
-    spend = _Spend.model_validate({name: span.get(*spellings) for name, spellings in _SPELLINGS.items()})
+    spend = Spend.model_validate({name: span.get(*spellings) for name, spellings in _SPELLINGS.items()})
     finish = span.get(*_FINISH_REASON)
     finish = str(finish[0] if finish and isinstance(finish, list) else finish or "").lower()
     model = span.get("gen_ai.response.model", "llm.model_name")
     return transcript.call(
         # Whether the agent could use a reply is decided outside its span.
         outcome_of(span.error) if span.error else _STOPPED.get(finish, "unjudged"),
-        inclusive(Usage(**spend.model_dump(exclude={"total_tokens", "cost_usd"})), spend.total_tokens),
+        spend.usage,
         at=span.started_at,
         problem=span.error,
         reported_model=str(model) if model else None,

@@ -57,7 +57,23 @@ def between_ms(start: datetime | None, end: datetime | None) -> float | None:
     return (end - start).total_seconds() * 1000 if start and end and start <= end else None
 
 
-def inclusive(usage: Usage, total_tokens: int | None = None) -> Usage:
+class Spend(Shape):
+    """One call's. A format that has other names for these gives them as aliases."""
+
+    input_tokens: Count | None = None
+    output_tokens: Count | None = None
+    cached_input_tokens: Count | None = None
+    cache_write_tokens: Count | None = None
+    reasoning_tokens: Count | None = None
+    total_tokens: Count | None = None
+    cost_usd: Cost = None
+
+    @property
+    def usage(self) -> Usage:
+        return _inclusive(Usage(**self.model_dump(include=set(Usage.model_fields))), self.total_tokens)
+
+
+def _inclusive(usage: Usage, total_tokens: int | None) -> Usage:
     """Puts cached tokens inside the input and reasoning inside the output, where the log counts them on top."""
     if not usage.input_tokens and not usage.output_tokens:  # what several libraries write for "not reported"
         return Usage()

@@ -118,6 +118,8 @@ def _new_records(imported: Imported, ledger: _Ledger, asked_arm: str | None) -> 
     caveats: Counter[str] = Counter()
     if not any(each.episode_id in ledger.episodes for each in source.transcripts):
         yield _run_line(source, run_id)
+        if not any(each.started_at for each in source.transcripts):
+            imported.notes.append("The log has no time with a zone, so the run counts as started now.")
     # A task is described by the first of its episodes, and one that crashed may not know the goal.
     for transcript in sorted(source.transcripts, key=lambda each: each.task.goal is None):
         stored = ledger.results.get(transcript.episode_id)
@@ -134,9 +136,8 @@ def _new_records(imported: Imported, ledger: _Ledger, asked_arm: str | None) -> 
         imported.added += 1
         caveats.update(transcript.caveats)
     imported.arms = sorted(set(names.values()))
-    imported.notes = source.notes + [
-        f"{n} of {len(source.transcripts)}: {text}." for text, n in sorted(caveats.items())
-    ]
+    imported.notes += source.notes
+    imported.notes += [f"{n} of {len(source.transcripts)}: {text}." for text, n in sorted(caveats.items())]
     if source.planned_episodes > len(source.transcripts):
         imported.notes.append(f"Only {len(source.transcripts)} of {source.planned_episodes} planned episodes are here.")
 

@@ -9,10 +9,10 @@ from pydantic import AliasPath, Field
 from exectax.importers import tau
 from exectax.importers.blame import end_reason_of
 from exectax.importers.files import explained, read_json
-from exectax.importers.shapes import Amount, Cost, Count, Moment, Shape, Text, inclusive, milliseconds
+from exectax.importers.shapes import Amount, Cost, Count, Moment, Shape, Spend, Text, milliseconds
 from exectax.importers.transcript import Agent, Source, Transcript, as_name, task_of
 from exectax.llm.formats.values import at, count
-from exectax.records import EndReason, Outcome, Reply, Usage, digest
+from exectax.records import EndReason, Outcome, Reply, digest
 
 FORMAT = "tau2-bench"
 _STOP = "###STOP###"
@@ -158,17 +158,17 @@ def _record_call(transcript: Transcript, message: _Message) -> Reply:
     # After an unparsable reply the episode is run again and the first try is not saved, so none is known to be `ok`.
     outcome: Outcome = "unjudged" if message.content.strip() or message.tool_calls else "no_action"
     usage, raw = message.usage or _Usage(), at(message.raw_data, "usage")
-    tokens = Usage(
+    spend = Spend(
         input_tokens=usage.prompt_tokens,
         output_tokens=usage.completion_tokens,
         cached_input_tokens=count(at(raw, "prompt_tokens_details", "cached_tokens")),
         cache_write_tokens=count(at(raw, "cache_creation_input_tokens")),
     )
-    if tokens.cached_input_tokens is None:
-        tokens.cached_input_tokens = count(at(raw, "cache_read_input_tokens"))
+    if spend.cached_input_tokens is None:
+        spend.cached_input_tokens = count(at(raw, "cache_read_input_tokens"))
     return transcript.call(
         outcome,
-        inclusive(tokens),
+        spend.usage,
         purpose="act" if message.role == "assistant" else "simulated_user",
         stated_cost_usd=message.cost,
         latency_ms=milliseconds(message.generation_time_seconds),
