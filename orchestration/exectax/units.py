@@ -1,6 +1,11 @@
 """How shares, money and time read, on the terminal and in the report alike."""
 
+from typing import Any
+
+Row = dict[str, Any]
 UNKNOWN = "unknown"
+# Sums of the same amounts in another order differ beyond this many places.
+_EXACT_PLACES = 12
 
 
 def percent(fraction: float | None) -> str:
@@ -28,4 +33,25 @@ def seconds(milliseconds: float | None) -> str:
 
 def places(number: float, digits: int) -> int:
     """The decimal places that show this many significant digits."""
-    return digits - 1 - int(f"{number:.{digits - 1}e}".partition("e")[2])
+    return digits - 1 - int(f"{round(number, _EXACT_PLACES):.{digits - 1}e}".partition("e")[2])
+
+
+def in_unit(metric: str, value: float | None) -> str:
+    """The end of a column's name gives its unit."""
+    return (dollars if metric.endswith("_usd") else seconds if metric.endswith("_ms") else percent)(value)
+
+
+def change(metric: str, difference: float | None) -> str:
+    """Signed. Rates differ by percentage points."""
+    if difference is None:
+        return UNKNOWN
+    difference = round(difference, _EXACT_PLACES)
+    return ("-" if difference < 0 else "+") + in_unit(metric, abs(difference)).replace("%", " pt")
+
+
+def figure(row: Row, metric: str) -> str:
+    """From a row of `scorecard` or `trends`. A star marks a cost at illustrative prices."""
+    if metric == "cost_per_success_usd" and row["success_rate"] == 0:
+        return "no success"
+    is_illustrative = metric.endswith("_usd") and row[metric] is not None and row["is_price_illustrative"]
+    return in_unit(metric, row[metric]) + "*" * is_illustrative

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from rich import box
-from rich.table import Table
 from rich.text import Text
 
 from exectax.cli.options import DEFAULT_HOME, BenchmarkArgument, HomeOption, open_benchmark
-from exectax.cli.terminal import console, printable, say
+from exectax.cli.terminal import console, plain_table, printable, say
 from exectax.units import dollars
 
 
@@ -19,7 +17,7 @@ def check(benchmark: BenchmarkArgument, home: HomeOption = DEFAULT_HOME) -> None
     preflight(loaded)
     estimates = estimate(loaded)
     say(f"{loaded.path} is ready to run.\n")
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table = plain_table()
     table.add_column("arm", overflow="fold", style="bold")
     for heading in ("episodes", "likely\ncalls", "most\ncalls", "likely\nspend", "spend at\nmost calls"):
         table.add_column(heading, justify="right", no_wrap=True)

@@ -3,12 +3,11 @@
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich import box
-from rich.table import Table
 
-from exectax.cli.figures import LABELS, change, figure, span
+from exectax.cli.figures import LABELS, span
 from exectax.cli.options import DEFAULT_HOME, HomeOption, open_home
-from exectax.cli.terminal import console, say
+from exectax.cli.terminal import console, plain_table, say
+from exectax.units import change, in_unit
 
 if TYPE_CHECKING:
     from exectax.statistics.comparing import Comparison
@@ -28,15 +27,15 @@ def compare(
     with open_latest(open_home(home)) as release:
         paired = compare_arms(release, a, b)
     say(f"A is {paired.first}\nB is {paired.second}\n")
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table = plain_table()
     table.add_column("")
     for heading in ("A", "B", "A - B", "95% interval", "A is"):
         table.add_column(heading, justify="right", no_wrap=True)
     for row in paired.comparisons:
         table.add_row(
             LABELS[row.metric],
-            figure(row.metric, row.value),
-            figure(row.metric, row.other_value),
+            in_unit(row.metric, row.value),
+            in_unit(row.metric, row.other_value),
             change(row.metric, row.difference),
             span(row.metric, row.ci_low, row.ci_high),
             "" if row.difference is None else row.verdict.replace("_", " "),

@@ -1,6 +1,6 @@
-"""How figures and differences read on the terminal."""
+"""How metrics and their intervals read on the terminal."""
 
-from exectax.units import UNKNOWN, dollars, percent, places, seconds
+from exectax.units import places
 
 LABELS = {
     "success_rate": "success rate",
@@ -9,17 +9,6 @@ LABELS = {
     "cost_per_success_usd": "cost per success",
     "episode_p50_ms": "p50 latency",
 }
-
-
-def figure(metric: str, value: float | None) -> str:
-    return (dollars if metric.endswith("_usd") else seconds if metric.endswith("_ms") else percent)(value)
-
-
-def change(metric: str, difference: float | None) -> str:
-    """Signed. Rates differ by percentage points."""
-    if difference is None:
-        return UNKNOWN
-    return ("-" if difference < 0 else "+") + figure(metric, abs(difference)).replace("%", " pt")
 
 
 def span(metric: str, low: float | None, high: float | None) -> str:

@@ -13,7 +13,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from exectax.cli.terminal import console, printable, say
+from exectax.cli.terminal import console, plain_table, printable, say
 from exectax.errors import InputError
 
 MAX_TABLE_ROWS = 500
@@ -35,7 +35,7 @@ def write_table(columns: Sequence[str], rows: Rows) -> None:
 
 
 def _one_row_a_line(names: Sequence[str], rows: list[Sequence[object]]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table = plain_table()
     for index, name in enumerate(names):
         is_number = any(type(row[index]) in (int, float, Decimal) for row in rows)
         table.add_column(Text(name), justify="right" if is_number else "left", overflow="fold")

@@ -2,7 +2,9 @@
 
 import re
 
+from rich import box
 from rich.console import Console
+from rich.table import Table
 
 # Control characters but tab and newline, the marks that reorder a line, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -13,6 +15,10 @@ error_console = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def plain_table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
 
 
 def say(text: str = "", style: str | None = None) -> None:

@@ -10,7 +10,8 @@ from rich.text import Text
 from exectax.cli.terminal import console, printable, say
 from exectax.llm.reading import read
 from exectax.llm.replies import Exchange
-from exectax.release.story import Row, Story
+from exectax.release.story import Story
+from exectax.units import Row, dollars
 
 EXCERPT_CHARS = 200
 MARK = ">>"
@@ -111,7 +112,7 @@ def _verdict(story: Story) -> Iterator[_Line]:
             yield _Line("Cause" if label["is_primary"] else "Label", _described(label))
     yield _Line("Unknown", ", ".join(row["failure_mode"] for row in story.labels if row["is_present"] is None), "dim")
     if not episode["is_unlogged"]:
-        spend = "cost unknown" if episode["cost_usd"] is None else f"${episode['cost_usd']:.6f}"
+        spend = "cost unknown" if episode["cost_usd"] is None else dollars(episode["cost_usd"])
         is_partial = episode["cost_usd"] is not None and episode["costed_calls"] < episode["answered_calls"]
         waste = "waste unknown" if episode["unjudged_calls"] else f"{episode['wasted_calls']} wasted"
         calls = f"{episode['calls']} call(s), {waste}, " if episode["calls"] else ""

@@ -1,4 +1,4 @@
-"""Small runs that each call for another headline, and one whose every text is hostile."""
+"""Small runs that each call for another headline, one with a team and a sweep, and one whose every text is hostile."""
 
 from datetime import timedelta
 
@@ -60,6 +60,28 @@ def write_verdicts(home):
     with _long_ago(home, "import", source="inspect") as log:
         log.arm("foreign")
         log.episode("foreign", "task-0").call("unjudged", latency_ms=None).end("ungraded")
+    for name, logged_at in (("dated", STARTED_AT), ("undated", None)):
+        with _long_ago(home, name, source="tau2-bench", benchmark="report-imported") as log:
+            log.arm("foreign")
+            log.episode("foreign", "task-0").start(logged_at).call().end()
+
+
+def write_team_and_sweep(home):
+    with RunLog(home, "report-busy", started_at=STARTED_AT - timedelta(weeks=14)) as log:
+        play(log, "alone", 8, tasks=10)
+        log.arm("team", model="scripted/alone", team_size=3, **PRICE)
+        for task in range(10):
+            episode = log.episode("team", f"task-{task}").call().step("delegate", agent="coordinator")
+            episode.call().step("find_order", agent="worker-1").call().step("finish", agent="worker-1")
+            episode.call().step("finish", agent="coordinator").end(is_success=task < 6, duration_ms=4000)
+        # Eight episodes of 10 s can't fill the highest level.
+        for level in (2, 4, 32):
+            for task in range(8):
+                start = STARTED_AT + timedelta(hours=level, seconds=10 * (task // level))
+                episode = log.episode("alone", f"task-{task}", condition="load", concurrency=level).start(start)
+                if level == 32:
+                    episode.call("rate_limited")
+                episode.call(latency_ms=100 * level).step("finish").end(logged_at=start + timedelta(seconds=10))
 
 
 def write_hostile(home):

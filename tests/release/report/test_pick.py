@@ -44,9 +44,14 @@ def page_says(*rows, withheld=0, **contest):
             "Fastest leaves out b, which solved nothing.",
             "Fastest leaves out b, which solved nothing.",
         ),
+        (
+            [arm("a", 0.9, "most_accurate", is_self_judged=True), arm("b", 0.5)],
+            "Some grades of a come from its own model",
+            "Some grades of a come from its own model",
+        ),
         ([arm("a", 0, "most_accurate"), arm("b", 0, "most_accurate")], "No pick", "No pick"),
     ],
-    ids=["unpriced leader", "outdone by an ineligible arm", "fast by failing", "nothing solved"],
+    ids=["unpriced leader", "outdone by an ineligible arm", "fast by failing", "self-judged", "nothing solved"],
 )
 def test_an_award_says_what_it_leaves_out(capsys, rows, on_the_page, on_the_terminal):
     assert on_the_page in page_says(*rows)

@@ -9,7 +9,7 @@ from playwright.async_api import async_playwright
 
 from exectax.environments.browser.chromium import find_chromium
 from exectax.release.report.page import REPORT, write_report
-from tests.release.report.small_runs import HOSTILE, HOSTILE_ARMS, write_hostile, write_verdicts
+from tests.release.report.small_runs import HOSTILE, HOSTILE_ARMS, write_hostile, write_team_and_sweep, write_verdicts
 from tests.release.report.weekly import AGENTS, write_weeks
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -19,6 +19,7 @@ NEWEST = "report-weekly-4"
 def scenario(home):
     write_weeks(home)
     write_hostile(home)
+    write_team_and_sweep(home)
     write_verdicts(home)
 
 
@@ -125,6 +126,41 @@ async def test_regressions_and_withheld_arms_are_explained(page):
     assert await run.locator(".arm", has_text="outage").count() == 1
 
 
+async def cells(run, title):
+    rows = await section(run, title).locator("tr").all()
+    return [await row.locator("th, td").all_inner_texts() for row in rows]
+
+
+async def test_a_team_is_set_against_the_same_model_alone(page):
+    headings, team = await cells(await open_run(page, "report-busy"), "What teams add")
+    assert dict(zip(headings, team, strict=True)) == {
+        "Arm": "team",
+        "Agents": "3",
+        "Against": "alone",
+        "Success": "-20.0 pt",
+        "Cost per task": "+$0.00360",
+        "Tokens on messages": "50.0%",
+        "Goal drift": "40.0%",
+    }
+
+
+async def test_a_sweep_shows_that_a_level_was_never_reached(page):
+    assert await cells(await open_run(page, "report-busy"), "Under load") == [
+        ["Arm", "Allowed at once", "Really at once", "Episodes a minute", "Median call", "p95 call", "Rate limited"],
+        ["alone", "2", "2", "12", "0.20 s", "0.20 s", "0.0%"],
+        ["alone", "4", "4", "24", "0.40 s", "0.40 s", "0.0%"],
+        ["alone", "32", "8", "48", "3.20 s", "3.20 s", "50.0%"],
+    ]
+
+
+async def test_the_time_of_an_import_is_not_given_as_the_date_of_its_run(page, published, tmp_path):
+    assert "date unknown" not in await (await open_run(page, "report-dated")).inner_text()
+    assert "date unknown, imported on 18 August 2025" in await (await open_run(page, "report-undated")).inner_text()
+    assert "unknown" in await page.locator("#runs tr", has_text="report-undated").inner_text()
+    trends = report_of(published, tmp_path, "report-%dated").read_text()
+    assert ">Aug 18</text>" in trends and ">undated</text>" in trends
+
+
 async def test_an_arm_keeps_one_colour_in_text_and_charts(page):
     run = await open_run(page, NEWEST)
     in_text = "arms => arms.map(a => [a.textContent, getComputedStyle(a.firstChild).backgroundColor])"
@@ -205,7 +241,7 @@ async def test_the_page_forbids_scripts_and_requests(page):
     page.noise.clear()
 
 
-@pytest.mark.parametrize("run_id", [NEWEST, "report-hostile-1"])
+@pytest.mark.parametrize("run_id", [NEWEST, "report-hostile-1", "report-busy"])
 async def test_the_page_never_scrolls_sideways(page, run_id):
     run = await open_run(page, run_id)
     await run.locator("details").evaluate_all("all => all.forEach(details => details.open = true)")

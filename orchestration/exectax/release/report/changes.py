@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from exectax.release.report import charts
-from exectax.release.report.formats import METRICS, Row, counted, figure, interval, plain
+from exectax.release.report.formats import LABELS, counted, interval, plain
 from exectax.release.report.parts import Markers, Section, price_notes
-from exectax.release.report.runs import Run
+from exectax.release.report.runs import IS_DATED, Run
+from exectax.units import Row, figure, in_unit
 
 MAX_TREND_RUNS = 12
 _TRENDS = (
@@ -36,9 +37,9 @@ def _what(row: Row) -> str:
     if row["metric"] == "reported_model":
         before, after = (plain(row[name], 120) for name in ("previous_reported_model", "reported_model"))
         return f"The provider reports another model: {before} → {after}"
-    label, show = METRICS[row["metric"]]
-    caveat = " at illustrative prices" * (row["metric"].endswith("_usd") and row["is_price_illustrative"])
-    return f"{label} {show(row['previous_value'])} → {show(row['value'])}{caveat}"
+    metric = row["metric"]
+    caveat = " at illustrative prices" * (metric.endswith("_usd") and row["is_price_illustrative"])
+    return f"{LABELS[metric]} {in_unit(metric, row['previous_value'])} → {in_unit(metric, row['value'])}{caveat}"
 
 
 def _against(row: Row) -> str:
@@ -48,15 +49,15 @@ def _against(row: Row) -> str:
 
 def trends(run: Run, markers: Markers) -> Section | None:
     history = run.select(
-        """
+        f"""
         select *, dense_rank() over (order by started_at desc, run_id desc) as age,
-            count(distinct run_id) over () as runs
+            count(distinct run_id) over () as runs, if({IS_DATED}, strftime(started_at, '%b %-d'), 'undated') as date
         from trends where benchmark = (select any_value(benchmark) from arms where run_id = $run)
         qualify age <= $most order by age desc, arm
         """,
         most=MAX_TREND_RUNS,
     )
-    dates = list({row["run_id"]: f"{row['started_at']:%b} {row['started_at'].day}" for row in history}.values())
+    dates = list({row["run_id"]: row["date"] for row in history}.values())
     if not any(row["previous_run_id"] for row in history):
         return None
     drawn = {}

@@ -13,13 +13,17 @@ import altair as alt
 from markupsafe import Markup
 
 from exectax.release.report.drawing import WIDTH, draw
-from exectax.release.report.formats import Row, plain, short
+from exectax.release.report.formats import plain, short
 from exectax.release.report.parts import Markers
+from exectax.units import Row
 
 PERCENT, DOLLARS, SECONDS = "~%", "$,~r", ",~r"
 
+# Altair takes a hundredth of a second over each channel that is given as a keyword and a string.
 _COLOUR = alt.Color("colour:N", scale=None)
 _SHAPE = alt.Shape("shape:N", scale=None)
+_NAME, _TIP = alt.Text("arm:N"), alt.Description("tip:N")
+_INTERVAL = alt.Y("low:Q"), alt.Y2("high:Q")
 _BAR_ROW = 36
 _LINE_OF_TEXT = 0.055
 
@@ -56,10 +60,10 @@ def stacked_bars(bars: list[Bar], markers: Markers, longest: float) -> Markup:
     x = alt.X("left:Q", scale=alt.Scale(domain=[0, longest or 1], nice=False), axis=None)
     label = _chart(labels).encode(y)
     layers = alt.layer(
-        _chart(parts).mark_rect().encode(x, y, _COLOUR, x2="right:Q", y2="bottom:Q", description="tip:N"),
+        _chart(parts).mark_rect().encode(x, y, _COLOUR, alt.X2("right:Q"), alt.Y2("bottom:Q"), _TIP),
         label.mark_point(x=5, size=70, aria=False).encode(_COLOUR, _SHAPE),
-        label.mark_text(x=15, align="left", limit=WIDTH - 80, aria=True).encode(text="arm:N"),
-        label.mark_text(x="width", align="right", fontWeight="bold", aria=True).encode(text="total:N"),
+        label.mark_text(x=15, align="left", limit=WIDTH - 80, aria=True).encode(_NAME),
+        label.mark_text(x="width", align="right", fontWeight="bold", aria=True).encode(alt.Text("total:N")),
     )
     return draw(layers, len(bars) * _BAR_ROW - 6)
 
@@ -79,11 +83,11 @@ def lines(
     y = alt.Y("y:Q", axis=alt.Axis(format=y_format, tickCount=5, title=None), scale=alt.Scale(domain=[0, top], nice=5))
     base = _chart(_values(points, markers)).encode(x, _COLOUR)
     layers = [
-        base.mark_line(strokeWidth=1.6).encode(y, detail="series:N"),
-        base.mark_point(size=44).encode(y, _SHAPE, description="tip:N"),
+        base.mark_line(strokeWidth=1.6).encode(y, alt.Detail("series:N")),
+        base.mark_point(size=44).encode(y, _SHAPE, _TIP),
     ]
     if any(point.high is not None for point in points):
-        layers.append(base.mark_rule(opacity=0.4).encode(y="low:Q", y2="high:Q"))
+        layers.append(base.mark_rule(opacity=0.4).encode(*_INTERVAL))
     return draw(alt.layer(*layers), 190)
 
 
@@ -95,9 +99,9 @@ def frontier(points: list[Point], best: list[Point], markers: Markers) -> Markup
     names = _chart(_values(_name_places(best), markers))
     layers = alt.layer(
         _chart(_values(best, markers)).mark_line(color="var(--muted)", strokeDash=[4, 3], strokeWidth=1).encode(x, y),
-        base.mark_rule(opacity=0.5).encode(y="low:Q", y2="high:Q"),
-        base.mark_point(size=90).encode(y, _SHAPE, description="tip:N"),
-        names.mark_text(align="right", dx=-7, dy=-7, fontSize=10, limit=90).encode(x, y, text="arm:N"),
+        base.mark_rule(opacity=0.5).encode(*_INTERVAL),
+        base.mark_point(size=90).encode(y, _SHAPE, _TIP),
+        names.mark_text(align="right", dx=-7, dy=-7, fontSize=10, limit=90).encode(x, y, _NAME),
     )
     return draw(layers, 210)
 

@@ -25,6 +25,9 @@ _CONFIG = {
         "labelColor": "var(--muted)",
         "labelFontSize": 11,
         "labelPadding": 6,
+        # Measuring text is most of a chart's time, and a limit has each label measured again.
+        "labelLimit": 0,
+        "titleLimit": 0,
         "labelOverlap": "greedy",
         "labelSeparation": 6,
         "titleColor": "var(--muted)",

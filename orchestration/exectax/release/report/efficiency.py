@@ -1,14 +1,17 @@
 """Where the money and the time go."""
 
+from typing import get_args
+
 from markupsafe import Markup
 
+from exectax.records import Malformed
 from exectax.release.report import charts
-from exectax.release.report.formats import figure, listed, number, words
+from exectax.release.report.formats import listed, number, words
 from exectax.release.report.parts import Markers, Section, price_notes, tables
 from exectax.release.report.runs import Run
-from exectax.units import dollars, percent, seconds
+from exectax.units import dollars, figure, percent, seconds
 
-_CAUSES = ("invalid_json", "wrapped", "schema_violation", "unknown_action", "no_action", "truncated", "malformed")
+_CAUSES = (*get_args(Malformed), "malformed")
 _TIME = {
     "mean_model_ms": ("model", "var(--part-0)"),
     "mean_retry_ms": ("retries", "var(--part-2)"),
@@ -17,8 +20,8 @@ _TIME = {
     "mean_harness_ms": ("harness", "var(--part-6)"),
 }
 _RATES = (
-    "Assumed: ${assumed_infrastructure_usd_per_hour} an hour for infrastructure and "
-    "${assumed_people_usd_per_hour} for people, who spend {assumed_escalation_minutes} minutes on a hand-off, "
+    "Assumed: {assumed_infrastructure_usd_per_hour} an hour for infrastructure and "
+    "{assumed_people_usd_per_hour} for people, who spend {assumed_escalation_minutes} minutes on a hand-off, "
     "{assumed_announced_failure_minutes} on an announced failure and {assumed_silent_failure_minutes} on a silent "
     "one, unless reviews.csv gives the minutes."
 )
@@ -62,7 +65,8 @@ def total_cost(run: Run, _: Markers) -> Section | None:
         "People": ("people_usd", dollars),
         "Total per success": ("total_cost_per_success_usd", dollars),
     }
-    rates = _RATES.format_map({name: number(value) for name, value in rows[0].items() if name.startswith("assumed")})
+    assumed = {name: value for name, value in rows[0].items() if name.startswith("assumed")}
+    rates = _RATES.format_map({name: (dollars if "_usd" in name else number)(each) for name, each in assumed.items()})
     how = "What the run would cost with machines and with people's time on failures added, at the rates assumed below."
     return Section("Total cost of ownership", how, tables=tables(suites, columns), notes=[rates, *price_notes(rows)])
 
@@ -108,12 +112,13 @@ def _to_one_scale(suites: dict[str, dict[str, charts.Bar]], markers: Markers) ->
 
 def under_load(run: Run, _: Markers) -> Section | None:
     columns = {
-        "At once": ("concurrency", number),
+        "Allowed at once": ("concurrency", number),
+        "Really at once": ("mean_concurrency", number),
         "Episodes a minute": ("episodes_per_minute", number),
         "Median call": ("call_p50_ms", seconds),
         "p95 call": ("call_p95_ms", seconds),
         "Rate limited": ("rate_limited_share", percent),
     }
     found = tables(run.by_suite("load_curve", "true"), columns)
-    how = "An arm has reached its limit where more episodes at once stop raising the episodes a minute."
+    how = "An arm has reached its limit where running more episodes at once stops raising the episodes a minute."
     return Section("Under load", how, tables=found) if found else None

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from exectax.release.report.formats import Row
 from exectax.release.report.runs import Run
 from exectax.release.report.timelines import Timeline, timelines
+from exectax.units import Row
 
 EXAMPLES_PER_MODE = 6
 MEANINGS = {

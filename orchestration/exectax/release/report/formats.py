@@ -4,10 +4,19 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from exectax.units import UNKNOWN, dollars, percent, seconds
+from exectax.units import UNKNOWN, Row, in_unit
 
-Row = dict[str, Any]
 Format = Callable[[Any], str]
+
+LABELS = {
+    "success_rate": "Success rate",
+    "execution_tax": "Execution tax",
+    "raa_bounded": "Success after tax",
+    "silent_failure_rate": "Silent failures",
+    "cost_per_success_usd": "Cost per success",
+    "episode_p50_ms": "Median time",
+    "episode_p95_ms": "p95 time",
+}
 
 # What XML forbids, and the marks that would reorder the text around them.
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -15,14 +24,6 @@ _UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u206
 
 def plain(text: str, limit: int = 600) -> str:
     return _UNSHOWABLE.sub("\ufffd", text if len(text) <= limit else text[: limit - 1] + "…")
-
-
-def points(difference: float | None) -> str:
-    return UNKNOWN if difference is None else f"{100 * difference:+.1f} points"
-
-
-def more_dollars(difference: float | None) -> str:
-    return "+" * (difference is not None and difference > 0) + dollars(difference)
 
 
 def number(value: float | None) -> str:
@@ -49,27 +50,8 @@ def listed(names: Iterable[str], most: int = 4, show: Format = short, last: str 
     return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-METRICS: dict[str, tuple[str, Format]] = {
-    "success_rate": ("Success rate", percent),
-    "execution_tax": ("Execution tax", percent),
-    "raa_bounded": ("Success after tax", percent),
-    "silent_failure_rate": ("Silent failures", percent),
-    "cost_per_task_usd": ("Cost per task", dollars),
-    "cost_per_success_usd": ("Cost per success", dollars),
-    "episode_p50_ms": ("Median time", seconds),
-    "episode_p95_ms": ("p95 time", seconds),
-}
-
-
-def figure(row: Row, metric: str) -> str:
-    if metric == "cost_per_success_usd" and row["success_rate"] == 0:
-        return "no success"
-    is_illustrative = metric.endswith("_usd") and row[metric] is not None and row["is_price_illustrative"]
-    return METRICS[metric][1](row[metric]) + "*" * is_illustrative
-
-
 def interval(row: Row, metric: str) -> str:
-    low, high, show = row[f"{metric}_ci_low"], row[f"{metric}_ci_high"], METRICS[metric][1]
+    low, high = row[f"{metric}_ci_low"], row[f"{metric}_ci_high"]
     if low is None:
         return "" if row[metric] is None else "no interval"
-    return f"{show(low)} or more" if high is None else f"{show(low)} to {show(high)}"
+    return f"{in_unit(metric, low)} {'or more' if high is None else f'to {in_unit(metric, high)}'}"

@@ -1,21 +1,24 @@
 """What guards and teams add, and what a failure leaves behind."""
 
-from exectax.release.report.formats import Format, more_dollars, number, points
+from functools import partial
+
+from exectax.release.report.formats import Format, number
 from exectax.release.report.parts import Markers, Section, arms_in, price_notes, tables
 from exectax.release.report.runs import Run
-from exectax.units import percent
+from exectax.units import change, percent
 
 _HAS_BASELINE = "condition = 'clean' and baseline_arm is not null"
 _CHANGES: dict[str, tuple[str, Format]] = {
     "Against": ("baseline_arm", str),
-    "Success": ("success_rate_change", points),
-    "Cost per task": ("cost_per_task_change_usd", more_dollars),
+    "Success": ("success_rate_change", partial(change, "success_rate")),
+    "Cost per task": ("cost_per_task_change_usd", partial(change, "cost_per_task_usd")),
 }
 
 
 def guards(run: Run, _: Markers) -> Section | None:
     suites = run.by_suite("harness_effect", _HAS_BASELINE)
-    found = tables(suites, _CHANGES | {"Silent failures": ("silent_failure_rate_change", points)})
+    silent = {"Silent failures": ("silent_failure_rate_change", partial(change, "silent_failure_rate"))}
+    found = tables(suites, _CHANGES | silent)
     how = "Each guarded arm against the same model with no guards; small differences may be chance."
     return Section("What guards add", how, tables=found, notes=_caveats(run, arms_in(suites))) if found else None
 
@@ -24,7 +27,10 @@ def teams(run: Run, _: Markers) -> Section | None:
     suites = run.by_suite("coordination", _HAS_BASELINE)
     friction = {"Tokens on messages": ("message_token_share", percent), "Goal drift": ("goal_drift_rate", percent)}
     found = tables(suites, {"Agents": ("team_size", number)} | _CHANGES | friction)
-    how = "Each team against the same model alone; goal drift is a failure in which every subtask was reported done."
+    how = (
+        "Each team against the same model alone; small differences may be chance. "
+        "Goal drift is a failure in which every subtask was reported done."
+    )
     return Section("What teams add", how, tables=found, notes=_caveats(run, arms_in(suites))) if found else None
 
 

@@ -6,15 +6,16 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from exectax.release.report import efficiency, formats, harness, reliability
+from exectax.release.report import efficiency, harness, reliability
 from exectax.release.report.changes import Change, changes, trends
 from exectax.release.report.failures import Failures, failures
+from exectax.release.report.formats import LABELS, counted, interval, listed, number, plain, short, words
 from exectax.release.report.grid import Grid, task_grid
 from exectax.release.report.parts import Markers, Section, price_notes
 from exectax.release.report.pick import NEEDS, Pick, pick
 from exectax.release.report.runs import MAX_SUITES, Run, read_runs
 from exectax.release.warehouse import Connection
-from exectax.units import UNKNOWN, dollars, seconds
+from exectax.units import UNKNOWN, dollars, figure, seconds
 
 REPORT = "report.html"
 MAX_DETAILED_RUNS = 3
@@ -64,7 +65,7 @@ def _views(runs: list[Run], markers: Markers) -> dict[str, View]:
     """Each benchmark's newest run comes before any earlier run, so that a busy benchmark can't crowd out another."""
     newest = {run.benchmark: run for run in reversed(runs)}
     ordered = sorted(runs, key=lambda run: newest[run.benchmark] is not run)[:MAX_RUNS]
-    views = [View(run, f"run-{number}", pick(run), changes(run)) for number, run in enumerate(ordered, 1)]
+    views = [View(run, f"run-{place}", pick(run), changes(run)) for place, run in enumerate(ordered, 1)]
     detailed = views[: min(len(newest), MAX_DETAILED_RUNS)]
     for view in detailed:
         markers.enrol(row["arm"] for row in view.run.arms)
@@ -84,10 +85,10 @@ def _templates(markers: Markers) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    shown = ("counted", "figure", "interval", "listed", "number", "plain", "short", "words")
-    templates.filters.update({name: getattr(formats, name) for name in shown}, dollars=dollars, seconds=seconds)
+    shown = (counted, dollars, figure, interval, listed, number, plain, seconds, short, words)
+    templates.filters.update({show.__name__: show for show in shown})
     templates.globals.update(
-        markers=markers, METRICS=formats.METRICS, NEEDS=NEEDS, price_notes=price_notes, MAX_SUITES=MAX_SUITES
+        markers=markers, LABELS=LABELS, NEEDS=NEEDS, price_notes=price_notes, MAX_SUITES=MAX_SUITES
     )
     return templates
 
@@ -95,4 +96,4 @@ def _templates(markers: Markers) -> Environment:
 def _printable(value: object) -> object:
     if value is None:
         return UNKNOWN
-    return formats.plain(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return plain(value) if isinstance(value, str) and not isinstance(value, Markup) else value

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
-from exectax.release.report.formats import Format, Row, listed
+from exectax.release.report.formats import Format, listed
+from exectax.units import Row
 
 _COLOURS = 7
 _SHAPES = ("circle", "square", "diamond", "triangle")

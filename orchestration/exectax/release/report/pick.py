@@ -7,30 +7,16 @@ from dataclasses import dataclass
 
 from markupsafe import Markup, escape
 
-from exectax.release.report.formats import METRICS, Format, Row, counted, figure, interval, listed, short
+from exectax.release.report.awards import Award, awards, caveats
+from exectax.release.report.formats import Format, counted, interval, listed, short
 from exectax.release.report.runs import Run
-from exectax.units import percent
+from exectax.units import Row, percent
 
 NEEDS: dict[str, tuple[str, Format]] = {
     "min_success_rate": ("success rate", lambda need: f"a success rate of at least {100 * need:g}%"),
     "max_p95_latency_s": ("p95 time", lambda need: f"a p95 time of at most {need:g} s"),
     "max_silent_failure_rate": ("silent failures", lambda need: f"at most {100 * need:g}% silent failures"),
 }
-_AWARDS = (
-    ("Most accurate", "is_most_accurate", "success_rate"),
-    ("Best value", "is_best_value", "cost_per_success_usd"),
-    ("Fastest", "is_fastest", "episode_p50_ms"),
-)
-
-
-@dataclass(frozen=True)
-class Award:
-    title: str
-    measure: str
-    holders: list[tuple[str, str]]
-    """Arms with their figures. More than one is a tie."""
-    is_testable: bool
-    """Without intervals, no arm can be told from another."""
 
 
 @dataclass(frozen=True)
@@ -41,21 +27,12 @@ class Pick:
 
 
 def pick(run: Run) -> Pick:
-    awards = [
-        Award(
-            title,
-            METRICS[metric][0].lower(),
-            [(row["arm"], figure(row, metric)) for row in holders],
-            any(row[f"{metric}_ci_low"] is not None for row in holders),
-        )
-        for title, flag, metric in _AWARDS
-        if (holders := _best_first([row for row in run.scorecard if row[flag]], metric))
-    ]
+    held = awards(run.scorecard)
     stated = [word(run.arms[0][need]) for need, (_, word) in NEEDS.items() if run.arms[0][need] is not None]
     needs = [f"Only arms that meet the needs can be picked: {listed(stated)}."] if stated else []
-    accurate = _best_first([row for row in run.scorecard if row["is_most_accurate"]], "success_rate")
-    if not accurate:
-        return Pick(Markup(_why_none(run)), Markup(" ".join(needs)), awards)
+    if "is_most_accurate" not in held:
+        return Pick(Markup(_why_none(run)), Markup(" ".join(needs)), list(held.values()))
+    accurate = held["is_most_accurate"].holders
     leader = accurate[0]
     contests = run.select(
         """
@@ -69,12 +46,8 @@ def pick(run: Run) -> Pick:
         """,
         arm=leader["arm"],
     )
-    reasons = [_lead(contests[0]) if contests else _alone(leader), *needs, *_doubts(run, accurate)]
-    return Pick(Markup(_headline(run, accurate, contests)), Markup(" ".join(reasons)), awards)
-
-
-def _best_first(rows: list[Row], metric: str) -> list[Row]:
-    return sorted(rows, key=lambda row: row[metric], reverse=metric == "success_rate")
+    reasons = [_lead(contests[0]) if contests else _alone(leader), *needs, *_doubts(run)]
+    return Pick(Markup(_headline(run, accurate, contests)), Markup(" ".join(reasons)), list(held.values()))
 
 
 def _why_none(run: Run) -> str:
@@ -156,31 +129,20 @@ def _lead(contest: Row) -> str:
     return f"{found}: too close to call. About {counted(more, 'more task')}{kind} would settle it."
 
 
-def _doubts(run: Run, accurate: list[Row]) -> list[str]:
-    picked, needs = [row for row in run.scorecard if row in accurate or row["is_best_value"]], run.arms[0]
-    is_valued = any(row["is_best_value"] for row in run.scorecard)
-    is_timed = any(row["is_fastest"] for row in run.scorecard)
+def _doubts(run: Run) -> list[str]:
+    picked = [row for row in run.scorecard if row["is_most_accurate"] or row["is_best_value"]]
     doubts = {
         "The interval of {} reaches past a need, so meeting it is not certain.": [
-            row for row in picked if _may_miss(row, needs)
+            row for row in picked if _may_miss(row, run.arms[0])
         ],
         "The prices of {} are illustrative, so value is too.": [
             row for row in run.scorecard if row["is_price_illustrative"] and row["meets_needs"]
         ],
-        "Best value leaves out {}, whose cost is unknown.": [
-            row for row in run.scorecard if is_valued and row["meets_needs"] and row["cost_per_task_usd"] is None
-        ],
-        "Fastest leaves out {}, which solved nothing.": [
-            row for row in run.scorecard if is_timed and row["meets_needs"] and row["success_rate"] == 0
-        ],
         "The times of {} include starting its program for each episode.": [
             row for row in run.arms if row["harness"] == "command" and row["arm"] in run.fit_arms and run.scorecard[1:]
         ],
-        "Some grades of {} come from its own model, which tends to overrate its work.": [
-            row for row in picked if row["is_self_judged"]
-        ],
     }
-    return [doubt.format(_names(rows)) for doubt, rows in doubts.items() if rows]
+    return [doubt.format(_names(rows)) for doubt, rows in (doubts | caveats(run.scorecard)).items() if rows]
 
 
 def _may_miss(row: Row, needs: Row) -> bool:

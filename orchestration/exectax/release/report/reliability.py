@@ -1,10 +1,10 @@
 """Whether success holds up: when repeated, on longer tasks, and under faults."""
 
 from exectax.release.report import charts
-from exectax.release.report.formats import Row, counted
+from exectax.release.report.formats import counted
 from exectax.release.report.parts import Cell, Markers, Section, Table, arms_in
 from exectax.release.report.runs import Run
-from exectax.units import UNKNOWN, percent
+from exectax.units import UNKNOWN, Row, percent
 
 MAX_K = 16
 MAX_DEPTH = 30
@@ -65,4 +65,5 @@ def robustness(run: Run, _: Markers) -> Section | None:
 def _kept(row: Row) -> Cell:
     if (kept := row["degradation_factor"]) is None:
         return Cell(UNKNOWN, f"solves {percent(row['success_rate'])}")
-    return Cell(percent(kept), f"{row['clean_success_rate']:.0%} → {row['shared_success_rate']:.0%}", min(kept, 1))
+    rates = f"{percent(row['clean_success_rate'])} → {percent(row['shared_success_rate'])}"
+    return Cell(percent(kept), rates, min(kept, 1))

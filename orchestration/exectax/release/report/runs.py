@@ -4,10 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from exectax.release.report.formats import Row
 from exectax.release.warehouse import Connection
+from exectax.units import Row
 
 MAX_SUITES = 4
+IS_DATED = """run_id in (
+    select run_id from arms where source = 'exectax' union select run_id from episodes where started_at is not null
+)"""
+"""SQL. Where a log holds no times, its run's `started_at` is only the time of the import."""
 
 
 def select(release: Connection, query: str, **parameters: object) -> list[Row]:
@@ -23,6 +27,7 @@ class Run:
     benchmark: str
     source: str
     started_at: datetime
+    is_dated: bool
     arm_count: int
     planned_episodes: int
     scored_episodes: int
@@ -61,7 +66,7 @@ class Run:
 
 def read_runs(release: Connection) -> list[Run]:
     """The newest first."""
-    query = """
+    query = f"""
         with suites as (
             select run_id, suite, count(distinct task_id) as tasks from task_results group by all
         ),
@@ -70,7 +75,8 @@ def read_runs(release: Connection) -> list[Run]:
             from suites group by all
         )
         select
-            run_id, benchmark, source, started_at, coalesce(tasks, 0) as tasks, coalesce(suites, []) as suites,
+            run_id, benchmark, source, started_at, {IS_DATED} as is_dated,
+            coalesce(tasks, 0) as tasks, coalesce(suites, []) as suites,
             count(*) as arm_count, sum(planned_episodes) as planned_episodes, sum(scored_episodes) as scored_episodes
         from arms join run_quality using (run_id, arm) left join contents using (run_id)
         group by all order by started_at desc, run_id desc

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from exectax.release.report.formats import Row
 from exectax.release.report.runs import Run
+from exectax.units import Row
 
 MAX_EVENTS = 30
 

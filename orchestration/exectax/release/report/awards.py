@@ -1,0 +1,52 @@
+"""The scorecard's most accurate, best value and fastest arms, for the page and the terminal alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+
+from exectax.units import Row
+
+_AWARDS = (
+    ("Most accurate", "is_most_accurate", "success_rate"),
+    ("Best value", "is_best_value", "cost_per_success_usd"),
+    ("Fastest", "is_fastest", "episode_p50_ms"),
+)
+
+
+@dataclass(frozen=True)
+class Award:
+    title: str
+    metric: str
+    holders: list[Row]
+    """The best first. More than one is a tie."""
+
+    @property
+    def is_testable(self) -> bool:
+        """Without intervals, no arm can be told from another."""
+        return any(row[f"{self.metric}_ci_low"] is not None for row in self.holders)
+
+
+def awards(scorecard: Sequence[Row]) -> dict[str, Award]:
+    """Those that some arm holds, by the scorecard's column."""
+    return {
+        flag: Award(title, metric, sorted(holders, key=itemgetter(metric), reverse=metric == "success_rate"))
+        for title, flag, metric in _AWARDS
+        if (holders := [row for row in scorecard if row[flag]])
+    }
+
+
+def caveats(scorecard: Sequence[Row]) -> dict[str, list[Row]]:
+    """Sentences that qualify the awards, each with the arms whose names belong in it."""
+    held, eligible = awards(scorecard), [row for row in scorecard if row["meets_needs"]]
+    found = {
+        "Best value leaves out {}, whose cost is unknown.": [
+            row for row in eligible if "is_best_value" in held and row["cost_per_task_usd"] is None
+        ],
+        "Fastest leaves out {}, which solved nothing.": [
+            row for row in eligible if "is_fastest" in held and row["success_rate"] == 0
+        ],
+        "Some grades of {} come from its own model, which tends to overrate its work.": [
+            row for row in scorecard if row["is_self_judged"] and (row["is_most_accurate"] or row["is_best_value"])
+        ],
+    }
+    return {sentence: rows for sentence, rows in found.items() if rows}
