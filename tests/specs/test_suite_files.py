@@ -134,6 +134,17 @@ def test_a_broken_template_is_bad_input(write, refusal, body, message):
     assert message in refusal(load_suite, write("s.yaml", "name: s\ntemplates: ./bad.py"))
 
 
+def test_a_suite_never_gets_the_neighbour_of_another(write, refusal):
+    def suite_in(folder, importing):
+        write(f"{folder}/wording.py", f"GOAL = '{folder}'")
+        write(f"{folder}/f.py", f"{importing}\ndef f(rng): return {{'goal': GOAL, 'expect': {{'answer': 1}}}}")
+        return write(f"{folder}/s.yaml", "name: s\ntemplates: ./f.py")
+
+    for folder in "ab":
+        assert load_suite(suite_in(folder, "from .wording import GOAL")).tasks[0].goal == folder
+    assert "c and a both have 'wording'" in refusal(load_suite, suite_in("c", "from wording import GOAL"))
+
+
 def test_a_stored_suite_reads_back_after_its_files_are_gone(write):
     tools = write("code/tools.py", "")
     loaded = load_suite(write("s.yaml", suite("expect: {json: [1]}") + "tools: ./code/tools.py:Shop"))

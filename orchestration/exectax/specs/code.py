@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import pkgutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -22,8 +23,19 @@ def import_ref(ref: str) -> Any:
     path, name = split_ref(ref)
     if not path.is_file():
         raise InputError(f"{path}: no such file.")
-    # Each folder is a package of its own, so that two suites can both have a tools.py.
-    package = f"exectax_suite_{digest(path.parent)}"
+    module = sys.modules.get(f"{_package(path.parent)}.{path.stem}") or _import_file(path)
+    if name and not hasattr(module, name):
+        raise InputError(f"{path} defines no '{name}'.")
+    return getattr(module, name) if name else module
+
+
+def _package(folder: Path) -> str:
+    """Each folder is a package of its own, so that two suites can both have a tools.py."""
+    return f"exectax_suite_{digest(folder)}"
+
+
+def _import_file(path: Path) -> ModuleType:
+    package = _package(path.parent)
     if package not in sys.modules:
         sys.modules[package] = ModuleType(package)
         sys.modules[package].__path__ = [str(path.parent)]
@@ -33,9 +45,18 @@ def import_ref(ref: str) -> Any:
         module = importlib.import_module(f"{package}.{path.stem}")
     except (Exception, SystemExit) as error:
         raise InputError(f"{path} can't be imported: {type(error).__name__}: {error}") from error
-    if name and not hasattr(module, name):
-        raise InputError(f"{path} defines no '{name}'.")
-    return getattr(module, name) if name else module
+    _refuse_shared_names(path.parent)
+    return module
+
+
+def _refuse_shared_names(folder: Path) -> None:
+    """A process has one module of each plain name, so this folder's code would get another suite's in silence."""
+    for _, name, _ in pkgutil.iter_modules([str(folder)]):
+        if file := getattr(sys.modules.get(name), "__file__", None):
+            other = Path(file).parents[1] if file.endswith("__init__.py") else Path(file).parent
+            if other != folder and _package(other) in sys.modules:
+                advice = f"Rename one, or write `from . import {name}` in both."
+                raise InputError(f"{folder} and {other} both have '{name}'. {advice}")
 
 
 def public_functions(module: ModuleType) -> dict[str, Callable[..., Any]]:
