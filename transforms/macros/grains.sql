@@ -10,3 +10,19 @@
 {% macro call_id() -%}
     episode_id || '-' || episode_attempt || '-' || call
 {%- endmacro %}
+
+{# For the models that look back: the rows built now, and those of a mart that come from the latest release. #}
+{% macro with_reused_runs(built, mart, columns='*') -%}
+    (
+        select {{ columns }} from {{ built }}
+        {% if execute and adapter.get_relation(this.database, 'reused', mart) -%}
+            union all select {{ columns }} from reused.{{ mart }}
+        {%- endif %}
+    )
+{%- endmacro %}
+
+{# Joins each row to that of its `baseline_arm` in the same run, suite and condition. #}
+{% macro on_baseline_cell(rows) -%}
+    on (baseline.run_id, baseline.arm, baseline.suite, baseline.condition)
+    = ({{ rows }}.run_id, {{ rows }}.baseline_arm, {{ rows }}.suite, {{ rows }}.condition)
+{%- endmacro %}

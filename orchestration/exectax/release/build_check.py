@@ -3,6 +3,7 @@
 from exectax.release.dbt import project_hash
 from exectax.release.gate import GateError, show_rows
 from exectax.release.project import Project
+from exectax.release.reuse import recipe
 from exectax.release.warehouse import Connection, literal, loaded_at
 
 _PASSED = {"success", "pass", "warn"}
@@ -11,6 +12,8 @@ _PASSED = {"success", "pass", "warn"}
 def require_passed_build(connection: Connection, project: Project) -> None:
     if not loaded_at(connection):
         raise GateError(["The raw logs have not been loaded. Run `exectax publish`."])
+    if connection.execute(f"from state.run where recipe != {literal(recipe())}").fetchone():
+        raise GateError(["The dbt project or exectax has changed since the load. Run `exectax publish`."])
     results = connection.execute(
         f"select node, status, message, query from state.build where project = {literal(project_hash())} order by node"
     ).fetchall()

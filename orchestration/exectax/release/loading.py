@@ -7,15 +7,14 @@ import duckdb
 
 from exectax.errors import InputError, StorageError
 from exectax.home import Home
-from exectax.records import digest
 from exectax.release.corrections import load_corrections
 from exectax.release.extents import Extent, measure_logs, whole_lines
 from exectax.release.parsing import Piece, by_type, load_pieces
-from exectax.release.raw_tables import RECORD_TABLES, TABLES
+from exectax.release.raw_tables import LAYOUT, RECORD_TABLES, TABLES
+from exectax.release.reuse import set_unchanged_runs_aside
 from exectax.release.warehouse import Connection, discard_warehouse, insert, open_warehouse
 
 BATCH_BYTES = 64 * 2**20
-_LAYOUT = digest(TABLES, [column.value for columns in RECORD_TABLES.values() for column in columns])
 
 
 def load_raw(home: Home) -> dict[str, int]:
@@ -45,6 +44,7 @@ def _load(home: Home, extents: list[Extent]) -> dict[str, int]:
         insert(connection, "raw.file", map(vars, extents))
         connection.execute("commit")
         load_corrections(connection, home)
+        set_unchanged_runs_aside(connection, home)
         connection.execute("update state.load set loaded_at = now()")
         counts = " union all ".join(f"select '{table}', count(*) from raw.{table}" for table in TABLES)
         return dict(connection.execute(counts).fetchall())
@@ -58,11 +58,11 @@ def _begin(connection: Connection) -> None:
         create table if not exists state.load (layout varchar, loaded_at timestamp);
         create or replace table state.build (node text, project text, status text, message text, query text)
     """)
-    if connection.execute("select layout from state.load").fetchall() != [(_LAYOUT,)]:
+    if connection.execute("select layout from state.load").fetchall() != [(LAYOUT,)]:
         connection.execute("drop schema if exists raw cascade; create schema raw")
         for table, columns in TABLES.items():
             connection.execute(f"create table raw.{table} ({columns})")
-    connection.execute(f"delete from state.load; insert into state.load values ('{_LAYOUT}', null); commit")
+    connection.execute(f"delete from state.load; insert into state.load values ('{LAYOUT}', null); commit")
 
 
 def _forget_changed_files(connection: Connection, extents: list[Extent]) -> list[Extent]:

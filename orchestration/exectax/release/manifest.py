@@ -48,6 +48,17 @@ def _describe(path: Path) -> dict[str, object]:
         return {"size_bytes": path.stat().st_size, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
 
 
+def intact_tables(folder: Path) -> list[str]:
+    """The tables of a release, or none if the Parquet file of any is not as it was shipped."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        names = [f"{table}.parquet" for table in manifest["tables"]]
+        is_intact = all(_describe(folder / name) == manifest["files"][name] for name in names)
+    except (OSError, ValueError, KeyError):
+        return []
+    return list(manifest["tables"]) if is_intact else []
+
+
 def read_release(folder: Path) -> Release:
     """For a step that runs apart from `ship`: `read_release(home.latest)`."""
     path = folder.resolve()

@@ -8,7 +8,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 from pydantic import AwareDatetime, BaseModel
 from pydantic.fields import FieldInfo
 
-from exectax.records import Preamble, Record, Suite
+from exectax.records import Preamble, Record, Suite, digest
 from exectax.release.warehouse import identifier, literal
 
 # Prompts, bodies and specs are most of a log's bytes, and no metric reads them.
@@ -84,3 +84,5 @@ TABLES = {
     "cache_write_price double",
     "review": "episode_id varchar, is_success boolean, minutes_to_recover double",
 }
+
+LAYOUT = digest(TABLES, [column.value for columns in RECORD_TABLES.values() for column in columns])

@@ -11,6 +11,7 @@ from exectax.release.export import export_marts
 from exectax.release.gate import GateError, TableCheck
 from exectax.release.manifest import Release, write_manifest
 from exectax.release.project import Project, read_project
+from exectax.release.reuse import note_shipped
 from exectax.release.shelf import make_latest, new_release_id, prune, staging
 from exectax.release.warehouse import Connection, open_warehouse
 
@@ -51,6 +52,7 @@ def _ship(connection: Connection, home: Home, project: Project) -> Release:
         write_manifest(connection, release, folder)
         connection.execute("detach shipped")
         make_latest(home, folder, release_id)
+        note_shipped(connection, release_id)
         prune(home, keep_releases or DEFAULT_KEEP_RELEASES)
     return release
 

@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from exectax.statistics.comparing import compare
+from exectax.statistics.comparing import COMPARED, compare
 from exectax.statistics.samples import read_samples
 
 PAIR = ["run_id", "arm", "other_run_id", "other_arm"]
@@ -14,11 +14,13 @@ TYPES = (
 
 
 def model(dbt, session):
-    clean = dbt.ref("episodes").filter("condition = 'clean'")
-    samples = read_samples(clean, dbt.ref("task_results"), "run_id, arm")
-    rows = [
-        dict(zip(PAIR, pair, strict=True)) | asdict(comparison)
-        for *pair, tests in dbt.ref("int_pairs").select(*PAIR, "tests").fetchall()
-        for comparison in compare(samples[pair[0], pair[1]], samples[pair[2], pair[3]], tests)
-    ]
+    episodes = dbt.ref("int_paired_episodes")
+    samples = read_samples(episodes.select("* exclude (task_identity)"), episodes.set_alias("tasks"), "run_id, arm")
+    rows = []
+    for *pair, pairs in dbt.ref("int_pairs").select(*PAIR, "pairs").fetchall():
+        run_id, arm, other_run_id, other_arm = pair
+        # Any one regression can fail a build, so all of a run's arms and metrics share the chance of a false alarm.
+        tests = pairs if run_id == other_run_id else pairs * len(COMPARED)
+        comparisons = compare(samples[run_id, arm], samples[other_run_id, other_arm], tests)
+        rows += [dict(zip(PAIR, pair, strict=True)) | asdict(comparison) for comparison in comparisons]
     return pd.DataFrame(rows, columns=list(TYPES)).astype(TYPES)

@@ -70,7 +70,6 @@ select
     {% for metric in metrics %}
         {{ interval_of(metric) }},
     {% endfor %}
-    intervals.clusters,
-    row_number() over (partition by figures.benchmark, arm order by figures.started_at, run_id) as run_number
+    intervals.clusters
 from figures
 inner join intervals using (run_id, arm)

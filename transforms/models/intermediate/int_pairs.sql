@@ -1,18 +1,16 @@
-{% set compared_metrics = 5 %}
-
 with arms as (select * from {{ ref('int_headlines') }}),
 
 tasks as (
     select
         run_id,
         arm,
-        arms.benchmark,
-        arms.run_number,
+        history.benchmark,
+        history.run_number,
         tasks.suite,
         tasks.task_id,
         tasks.task_identity
-    from {{ ref('task_results') }} as tasks
-    inner join arms using (run_id, arm)
+    from {{ with_reused_runs(ref('task_results'), 'task_results') }} as tasks
+    inner join {{ ref('int_history') }} as history using (run_id, arm)
     where tasks.condition = 'clean'
 ),
 
@@ -22,6 +20,7 @@ previous_runs as (
         arm,
         arg_max(earlier.run_id, earlier.run_number) as other_run_id
     from tasks
+    semi join arms using (run_id, arm)
     inner join tasks as earlier using (benchmark, arm, suite, task_id)
     where earlier.run_number < tasks.run_number and coalesce(earlier.task_identity = tasks.task_identity, true)
     group by tasks.run_id, arm
@@ -32,16 +31,15 @@ select
     arms.arm,
     run_id as other_run_id,
     others.arm as other_arm,
-    count(*) over (partition by run_id) as tests
+    count(*) over (partition by run_id) as pairs
 from arms
 inner join arms as others using (run_id)
 where arms.arm < others.arm
 union all
--- Any one regression can fail a build, so all of a run's arms and metrics share the chance of a false alarm.
 select
     run_id,
     arm,
     other_run_id,
     arm as other_arm,
-    {{ compared_metrics }} * count(*) over (partition by run_id) as tests
+    count(*) over (partition by run_id) as pairs
 from previous_runs

@@ -24,9 +24,13 @@ models:
     description: One row per cell, and one with no suite for each arm's clean cells pooled. The ends of each interval.
   - name: int_headlines
     description: One row per run and fit arm. The headline figures and their intervals, before arms are compared.
+  - name: int_history
+    description: One row per run and fit arm, reused runs included. Its place among the arm's runs of the benchmark.
   - name: int_pairs
     description: >-
-      One row per two arms of a run, and per arm and its previous run on the same tasks. `tests` is the number of
-      differences that share one 5% chance of a false alarm.
+      One row per two arms of a run, and per arm and its previous run on the same tasks. `pairs` is the number of
+      that kind in the run, which share one 5% chance of a false alarm.
+  - name: int_paired_episodes
+    description: One row per clean episode of a run that is in a pair, reused runs included.
   - name: int_differences
     description: One row per pair and metric. The paired difference, in one direction.

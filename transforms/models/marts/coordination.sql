@@ -69,9 +69,4 @@ select
     cells.success_rate - baseline.success_rate as success_rate_change,
     cells.cost_per_task_usd - baseline.cost_per_task_usd as cost_per_task_change_usd
 from cells
-left join cells as baseline
-    on
-        cells.run_id = baseline.run_id
-        and cells.baseline_arm = baseline.arm
-        and cells.suite = baseline.suite
-        and cells.condition = baseline.condition
+left join cells as baseline {{ on_baseline_cell('cells') }}

@@ -1,5 +1,3 @@
-{% set max_void_attempts = 3 %}
-
 with planned as (select * from {{ ref('stg_episodes') }}),
 
 runs as (select * from {{ ref('stg_runs') }}),
@@ -24,7 +22,7 @@ settled as (
         case
             when final_attempts.is_completed then final_attempts.status
             -- Nobody will try an imported episode again.
-            when spend.void_attempts >= if(runs.is_imported, 1, {{ max_void_attempts }}) then 'void'
+            when spend.void_attempts >= if(runs.is_imported, 1, {{ var('max_void_tries') }}) then 'void'
             else 'pending'
         end as status
     from planned

@@ -43,9 +43,4 @@ select
     spreads.silent_failure_rate - baseline.silent_failure_rate as silent_failure_rate_change,
     spreads.cost_per_task_usd - baseline.cost_per_task_usd as cost_per_task_change_usd
 from spreads
-left join cells as baseline
-    on
-        spreads.run_id = baseline.run_id
-        and spreads.baseline_arm = baseline.arm
-        and spreads.suite = baseline.suite
-        and spreads.condition = baseline.condition
+left join cells as baseline {{ on_baseline_cell('spreads') }}

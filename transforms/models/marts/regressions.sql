@@ -1,9 +1,7 @@
 {% set least_slowdown_share = 0.1 %}
 {% set least_slowdown_ms = 250 %}
 
-with trends as (select * from {{ ref('trends') }}),
-
-arms as (select * from {{ ref('arms') }}),
+with history as (select * from {{ ref('int_history') }}),
 
 figures as (
     select
@@ -27,29 +25,17 @@ renamings as (
         arm,
         'reported_model' as metric,
         'changed' as verdict,
-        lag(run_id) over history as previous_run_id
-    from trends
+        lag(run_id) over so_far as previous_run_id
+    from history
     where reported_model is not null
-    window history as (partition by benchmark, arm order by run_number)
-    qualify reported_model != lag(reported_model) over history
+    window so_far as (partition by benchmark, arm order by run_number)
+    qualify reported_model != lag(reported_model) over so_far
 ),
 
 changes as (
     select * from figures
     union all by name
     select * from renamings
-),
-
-runs as (
-    select
-        run_id,
-        arm,
-        trends.benchmark,
-        trends.started_at,
-        trends.reported_model,
-        arms.arm_identity
-    from trends
-    inner join arms using (run_id, arm)
 )
 
 select
@@ -61,5 +47,6 @@ select
     previous.reported_model as previous_reported_model,
     runs.arm_identity != previous.arm_identity as is_spec_changed
 from changes
-inner join runs using (run_id, arm)
-inner join runs as previous on changes.previous_run_id = previous.run_id and changes.arm = previous.arm
+semi join {{ ref('int_headlines') }} using (run_id, arm)
+inner join history as runs using (run_id, arm)
+inner join history as previous on changes.previous_run_id = previous.run_id and changes.arm = previous.arm

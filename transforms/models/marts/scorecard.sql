@@ -4,7 +4,7 @@
     ('is_fastest', 'episode_p50_ms', 'min'),
 ) %}
 
-with headlines as (select * exclude (run_number) from {{ ref('int_headlines') }}),
+with headlines as (select * from {{ ref('int_headlines') }}),
 
 arms as (select * from {{ ref('arms') }}),
 

@@ -5,16 +5,13 @@
 
 with headlines as (select * from {{ ref('int_headlines') }}),
 
-arms as (select * from {{ ref('arms') }}),
-
-reported as (
+history as (
     select
-        run_id,
-        arm,
-        string_agg(distinct reported_model, ', ' order by reported_model) as reported_model
-    from {{ ref('calls') }}
-    where is_arm_call and reported_model != ''
-    group by run_id, arm
+        *,
+        lag(run_id) over so_far as previous_run_id,
+        arm_identity != lag(arm_identity) over so_far as is_spec_changed
+    from {{ ref('int_history') }}
+    window so_far as (partition by benchmark, arm order by run_number)
 )
 
 select
@@ -22,11 +19,11 @@ select
     arm,
     headlines.benchmark,
     headlines.started_at,
-    run_number,
-    lag(run_id) over history as previous_run_id,
+    history.run_number,
+    history.previous_run_id,
     headlines.model,
-    reported.reported_model,
-    arms.arm_identity != lag(arms.arm_identity) over history as is_spec_changed,
+    history.reported_model,
+    history.is_spec_changed,
     scored_episodes,
     clusters,
     {% for metric in metrics %}
@@ -36,6 +33,4 @@ select
     {% endfor %}
     headlines.is_price_illustrative
 from headlines
-inner join arms using (run_id, arm)
-left join reported using (run_id, arm)
-window history as (partition by headlines.benchmark, arm order by run_number)
+inner join history using (run_id, arm)

@@ -1,0 +1,33 @@
+with reported as (
+    select
+        run_id,
+        arm,
+        string_agg(distinct reported_model, ', ' order by reported_model) as reported_model
+    from {{ ref('calls') }}
+    where is_arm_call and reported_model != ''
+    group by run_id, arm
+),
+
+built as (
+    select
+        run_id,
+        arm,
+        reported.reported_model
+    from {{ ref('int_headlines') }}
+    left join reported using (run_id, arm)
+),
+
+fit_arms as (select * from {{ with_reused_runs('built', 'trends', 'run_id, arm, reported_model') }}),
+
+arms as (select * from {{ with_reused_runs(ref('arms'), 'arms') }})
+
+select
+    run_id,
+    arm,
+    arms.benchmark,
+    arms.started_at,
+    arms.arm_identity,
+    fit_arms.reported_model,
+    row_number() over (partition by arms.benchmark, arm order by arms.started_at, run_id) as run_number
+from fit_arms
+inner join arms using (run_id, arm)
