@@ -11,7 +11,8 @@ from exectax.errors import InputError, StorageError
 from exectax.home import Home
 from exectax.rawlog import LogWriter, write_whole
 from exectax.rawlog.writing import encode
-from exectax.release import extents, loading
+from exectax.rawlog.screening import sound_lines
+from exectax.release import extents, loading, parsing
 from exectax.release.loading import load_raw
 from exectax.release.raw_tables import RECORD_TABLES
 from exectax.release.warehouse import open_warehouse, warehouse_path
@@ -113,7 +114,7 @@ def test_only_new_files_are_parsed_and_deleted_ones_are_forgotten(home, monkeypa
     with RunLog(home, "second") as log:
         log.episode("a", "task").call()
     read = []
-    monkeypatch.setattr(loading, "whole_lines", lambda *a: read.append(a[1].run_id) or extents.whole_lines(*a))
+    monkeypatch.setattr(parsing, "sound_lines", lambda *a: read.append(a[0].parent.name) or sound_lines(*a))
 
     assert load_raw(home)["request"] == 3
     assert read == ["second"]
@@ -122,7 +123,7 @@ def test_only_new_files_are_parsed_and_deleted_ones_are_forgotten(home, monkeypa
 
 
 def test_a_file_larger_than_a_batch_loses_no_line(home, monkeypatch):
-    monkeypatch.setattr(loading, "BATCH_BYTES", 1000)
+    monkeypatch.setattr(parsing, "BATCH_BYTES", 1000)
     long = records.Request(episode_id="e", call=21, added=[{"content": "x" * 2500}])
     write_whole(home.raw / "first", [*map(request, range(1, 21)), long])
     load_raw(home)
@@ -192,7 +193,7 @@ def test_damage_is_reported_with_its_file_and_line(home, line, spaces):
 
 
 def test_a_load_that_failed_halfway_leaves_no_row_twice(home, monkeypatch):
-    monkeypatch.setattr(loading, "BATCH_BYTES", 2000)
+    monkeypatch.setattr(parsing, "BATCH_BYTES", 2000)
     damaged = home.raw / "first" / "last.jsonl"
     damaged.write_bytes(b"damage\n")
     with pytest.raises(StorageError):

@@ -41,7 +41,7 @@ def read_file(
             offset += len(line)
             if mentioning not in line or (wanted and line.startswith(opening) and not line.startswith(wanted)):
                 continue
-            record = _decode(line, path, offset)
+            record = decode(line, path, offset)
             if types is None or record.type in types:
                 yield record, offset
 
@@ -64,7 +64,8 @@ def read_episode(raw: Path, prefix: str) -> tuple[Episode, list[Record]]:
     return episode, [line for line in lines if isinstance(line, Event) and line.episode_id == episode.episode_id]
 
 
-def _decode(line: bytes, path: Path, end: int) -> Record:
+def decode(line: bytes, path: Path, end: int) -> Record:
+    """The line that ends at the offset `end` of the file."""
     try:
         fields = json.loads(line)
         version = fields.pop("v")

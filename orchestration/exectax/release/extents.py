@@ -1,6 +1,5 @@
 """Fixes how much of each raw log a publish reads, so that a run which is still writing can't upset it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,13 +36,3 @@ def _measure(path: Path) -> Extent:
     is_open = is_being_written(path)
     status = path.stat()
     return Extent(f"{path.parent.name}/{path.name}", path.parent.name, is_open, status.st_size, status.st_mtime_ns)
-
-
-def whole_lines(home: Home, extent: Extent, piece_bytes: int) -> Iterator[bytes]:
-    """The extent in pieces that end at a line's end. What follows the last one is torn, and left out."""
-    with (home.raw / extent.file).open("rb") as file:
-        carried = b""
-        while block := file.read(min(piece_bytes, extent.size_bytes - file.tell())):
-            lines, line_end, carried = (carried + block).rpartition(b"\n")
-            if line_end:
-                yield lines + line_end

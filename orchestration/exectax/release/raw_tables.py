@@ -27,27 +27,16 @@ class Column:
         return _sql_type(self.field.annotation)
 
     @property
-    def vocabulary(self) -> list[str]:
-        """The values that it may take, if they are a closed set."""
-        return _literals(self.field.annotation)
-
-    @property
     def value(self) -> str:
         """SQL that takes the column from a parsed line."""
         name = identifier(self.name)
         if self.type == "timestamp":
-            return f"{name}::timestamptz::timestamp"
+            return f"{name}::timestamp"
         if self.name in _CUT_TO:
             return f"left({name}, {_CUT_TO[self.name]})"
         if self.field.is_required() or self.field.default is None:
             return name
         return f"coalesce({name}, (select from_json({literal(json.dumps(self.field.default))}, '\"{self.type}\"')))"
-
-
-def _literals(annotation: Any) -> list[str]:
-    if get_origin(annotation) in (Union, UnionType):
-        return [value for choice in get_args(annotation) for value in _literals(choice)]
-    return list(get_args(annotation)) if get_origin(annotation) is Literal else []
 
 
 def _first_choice(annotation: Any) -> Any:
@@ -67,13 +56,16 @@ def _sql_type(annotation: Any) -> str:
     return _SCALARS[kind]
 
 
-RECORD_TABLES: dict[str, list[Column]] = {
-    record.model_fields["type"].default: [
-        Column(name, field) for name, field in record.model_fields.items() if name not in _LEFT_OUT
-    ]
+_FIELDS = {
+    record.model_fields["type"].default: record.model_fields
     for record in get_args(get_args(Record)[0])
     if record not in (Preamble, Suite)
 }
+RECORD_TABLES = {
+    kind: [Column(name, field) for name, field in fields.items() if name not in _LEFT_OUT]
+    for kind, fields in _FIELDS.items()
+}
+NAMING_THEIR_RUN = {kind for kind, fields in _FIELDS.items() if "run_id" in fields}
 
 TABLES = {
     name: ", ".join(["run_id varchar", *(f"{identifier(c.name)} {c.type}" for c in columns), "file varchar"])

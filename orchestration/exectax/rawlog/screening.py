@@ -1,0 +1,56 @@
+"""Checks lines in bulk. msgspec's copy of the records reads a line several times faster than pydantic does."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import reduce
+from operator import or_
+from pathlib import Path
+from types import UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import msgspec
+from pydantic import AwareDatetime, BaseModel
+
+from exectax.rawlog.reading import decode
+from exectax.records import FORMAT_VERSION, Record
+
+
+def _copy(annotation: Any) -> Any:
+    if annotation is AwareDatetime:
+        return Annotated[datetime, msgspec.Meta(tz=True)]
+    if get_origin(annotation) in (Union, UnionType):
+        return reduce(or_, map(_copy, get_args(annotation)))
+    if get_origin(annotation) is list:
+        return list[_copy(*get_args(annotation))]  # type: ignore[misc]
+    return _struct(annotation) if isinstance(annotation, type) and issubclass(annotation, BaseModel) else annotation
+
+
+def _struct(model: type[BaseModel]) -> Any:
+    """A record's copy is named for its type."""
+    fields: dict[str, Any] = {
+        name: (name, _copy(field.annotation), msgspec.NODEFAULT if field.is_required() else None)
+        for name, field in model.model_fields.items()
+    }
+    options: dict[str, Any] = {"kw_only": True, "forbid_unknown_fields": True, "gc": False}
+    if "type" not in fields:
+        return msgspec.defstruct(model.__name__, fields.values(), **options)
+    fields["type"] = ("v", Literal[FORMAT_VERSION])
+    return msgspec.defstruct(model.model_fields["type"].default, fields.values(), tag=True, **options)
+
+
+_DECODER = msgspec.json.Decoder(_copy(get_args(Record)[0]))
+
+
+def sound_lines(path: Path, size_bytes: int) -> Iterator[tuple[str, bytes]]:
+    """Each whole line within the first `size_bytes`, after its record's type. Raises at a damaged one."""
+    end = 0
+    with path.open("rb") as file:
+        for line in file:
+            end += len(line)
+            if end > size_bytes or not line.endswith(b"\n"):
+                return
+            try:
+                kind = type(_DECODER.decode(line)).__name__
+            except (ValueError, RecursionError):
+                kind = decode(line, path, end).type  # the records have the last word, and name the fault
+            yield kind, line
