@@ -8,6 +8,7 @@ from exectax.errors import StorageError
 from exectax.home import Home
 from exectax.records import now
 from exectax.release import dbt
+from exectax.release.build_check import record_build
 from exectax.release.warehouse import open_warehouse, warehouse_path
 
 
@@ -16,16 +17,17 @@ def home(tmp_path):
     return Home(tmp_path / "home")
 
 
-def results(home, message):
+def record(home, message):
     result = {"unique_id": "model.exectax.calls", "status": "error", "message": message, "compiled_code": None}
-    path = home.root / "run_results.json"
+    path = dbt.run_results_path(home)
+    path.parent.mkdir(parents=True)
     path.write_text(json.dumps({"metadata": {"generated_at": now().isoformat()}, "results": [result]}))
-    return path
+    record_build(home)
 
 
 def test_a_new_home_uses_the_parse_of_an_earlier_one(published, home, monkeypatch):
     earlier = dbt.manifest_path(published.home)
-    monkeypatch.setattr(dbt, "dbt_executable", lambda: pytest.fail("parsed again"))
+    monkeypatch.setattr(dbt, "_parse", lambda *_: pytest.fail("parsed again"))
 
     assert dbt.manifest_path(home).read_bytes() == earlier.read_bytes()
 
@@ -45,8 +47,7 @@ def test_the_project_hash_follows_the_sources_alone(tmp_path, monkeypatch):
 
 
 def test_a_build_with_nothing_loaded_proves_nothing(home):
-    home.root.mkdir()
-    dbt.record_build(home, results(home, "No raw schema"))
+    record(home, "No raw schema")
 
     with open_warehouse(home) as warehouse:
         assert warehouse.execute("show all tables").fetchall() == []
@@ -62,5 +63,5 @@ def test_damage_that_only_dbt_meets_discards_the_warehouse(home):
         warehouse.execute("select sum(n) from numbers").fetchall()
 
     with pytest.raises(StorageError, match="was corrupt"):
-        dbt.record_build(home, results(home, str(met.value)))
+        record(home, str(met.value))
     assert not warehouse_path(home).exists()

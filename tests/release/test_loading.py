@@ -10,8 +10,8 @@ from exectax import records
 from exectax.errors import InputError, StorageError
 from exectax.home import Home
 from exectax.rawlog import LogWriter, write_whole
-from exectax.rawlog.writing import encode
 from exectax.rawlog.screening import sound_lines
+from exectax.rawlog.writing import encode
 from exectax.release import extents, loading, parsing
 from exectax.release.loading import load_raw
 from exectax.release.raw_tables import RECORD_TABLES

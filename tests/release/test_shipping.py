@@ -1,6 +1,5 @@
 import hashlib
 import json
-import os
 import re
 import shutil
 import signal
@@ -15,6 +14,7 @@ import pytest
 from exectax.home import Home
 from exectax.records import now
 from exectax.release import dbt
+from exectax.release.build_check import record_build
 from exectax.release.gate import GateError
 from exectax.release.loading import load_raw
 from exectax.release.manifest import Release, read_release
@@ -58,9 +58,9 @@ def refusal(home):
 
 def record(home, statuses, generated_at):
     results = [{"unique_id": node, "status": s, "message": "Broke", "compiled_code": None} for node, s in statuses]
-    path = home.work / "run_results.json"
+    path = dbt.run_results_path(home)
     path.write_text(json.dumps({"metadata": {"generated_at": generated_at.isoformat()}, "results": results}))
-    dbt.record_build(home, path)
+    record_build(home)
 
 
 def assert_whole(folder):
@@ -151,9 +151,9 @@ def test_nothing_ships_from_a_deleted_warehouse(home):
 @pytest.mark.slow
 def test_a_failed_data_test_stops_the_release_and_shows_its_rows(home):
     change(home, "insert into scorecard from scorecard where run_id = 'shipping' and arm = 'b'")
-    command = [dbt.dbt_executable(), *dbt.BUILD_ARGUMENTS, "--select", "scorecard_key"]
-    subprocess.run(command, env=os.environ | dbt.dbt_environment(home), capture_output=True)
-    dbt.record_build(home, dbt.target_path(home) / "run_results.json")
+    with dbt.start_build(home, ["scorecard_key"]) as build:
+        build.stdout.read()
+    record_build(home)
 
     assert re.search(r'dbt test scorecard_key: .*\n.*"run_id":"shipping","arm":"b"', str(refusal(home)))
 

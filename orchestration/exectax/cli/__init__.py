@@ -1,5 +1,7 @@
 """The `exectax` command. Each module imports its heavy libraries when its command runs, so that the rest start fast."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -44,6 +46,9 @@ def _exectax(
 
 
 def main() -> None:
+    # Dagster, Great Expectations and litellm import a million objects, which the collector would walk again and again.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except ExectaxError as error:

@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import redirect_stdout
 from importlib import import_module
@@ -16,7 +15,7 @@ from packaging.version import Version
 from exectax.errors import ExectaxError
 from exectax.home import TRANSFORMS, Home
 from exectax.release import dbt
-from exectax.release.build_check import require_passed_build
+from exectax.release.build_check import record_build, require_passed_build
 from exectax.release.project import read_project
 from exectax.release.warehouse import open_warehouse
 
@@ -52,9 +51,7 @@ class Transforms:
         names += [test.name for test in self.tests if test.key in context.selected_asset_check_keys]
         if not names:
             return
-        results = dbt.target_path(self._home) / "run_results.json"
-        results.unlink(missing_ok=True)
-        invocation = self._start(context, [] if len(names) == len(self.models + self.tests) else ["--select", *names])
+        invocation = self._start(context, [] if len(names) == len(self.models + self.tests) else names)
         try:
             import_module("exectax.release.validation")  # the gate's slow import fits into dbt's slow start
             with redirect_stdout(io.StringIO()) as output:
@@ -62,31 +59,24 @@ class Transforms:
         finally:  # dbt must not outlive the lock
             invocation.process.kill()
             invocation.process.wait()
-        dbt.record_build(self._home, results)
+        record_build(self._home)
         if not invocation.is_successful():
-            if results.exists():  # the gate says it better than dbt does: with the failing rows
+            if dbt.run_results_path(
+                self._home
+            ).exists():  # the gate says it better: with the failing rows
                 with open_warehouse(self._home) as connection:
                     require_passed_build(connection, read_project(dbt.manifest_path(self._home)))
             raise ExectaxError(f"Nothing was published: dbt failed.\n{output.getvalue()}")
 
     def _start(self, context: dg.AssetExecutionContext, selection: list[str]) -> DbtCliInvocation:
         # DbtCliResource would first run `dbt --version`, which asks the package index, then load an unused adapter.
-        return DbtCliInvocation.run(
-            args=[
-                str(dbt.dbt_executable()),
-                *dbt.BUILD_ARGUMENTS,
-                "--log-format",
-                "json",
-                "--no-use-colors",
-                *selection,
-            ],
-            env=os.environ | dbt.dbt_environment(self._home) | {"PYTHONUNBUFFERED": "1"},
+        return DbtCliInvocation(
+            process=dbt.start_build(self._home, selection),
             manifest=self._manifest,
             dagster_dbt_translator=self._translator,
             project_dir=TRANSFORMS,
             target_path=dbt.target_path(self._home),
             raise_on_error=False,
             context=context,
-            adapter=None,
             cli_version=Version(version("dbt-core")),
         )

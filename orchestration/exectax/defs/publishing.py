@@ -9,6 +9,7 @@ from exectax.defs.failures import explained
 from exectax.defs.headlines import Headlines, read_headlines
 from exectax.defs.marts import MARTS_GROUP, Transforms
 from exectax.home import Home
+from exectax.release.dbt import warm_up
 from exectax.release.gate import GateError, TableCheck
 from exectax.release.loading import load_raw
 from exectax.release.lock import publishing
@@ -42,6 +43,8 @@ def publishing_assets(
     )
     def raw_to_release(context: dg.AssetExecutionContext) -> Iterator[object]:
         with explained(), publishing(home):
+            if any(model.key in context.selected_asset_keys for model in transforms.models):
+                warm_up(home)
             if selected := [table.key for table in raw_tables if table.key in context.selected_asset_keys]:
                 rows = load_raw(home)
                 for key in selected:

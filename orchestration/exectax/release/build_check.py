@@ -1,12 +1,59 @@
 """The first half of the gate: dbt built every model, and passed every data test, on the rows that are loaded now."""
 
-from exectax.release.dbt import project_hash
+import json
+from datetime import datetime
+
+from exectax.errors import StorageError
+from exectax.home import Home
+from exectax.release.dbt import project_hash, run_results_path
 from exectax.release.gate import GateError, show_rows
 from exectax.release.project import Project
 from exectax.release.reuse import recipe
-from exectax.release.warehouse import Connection, literal, loaded_at
+from exectax.release.warehouse import (
+    Connection,
+    discard_warehouse,
+    insert,
+    literal,
+    loaded_at,
+    open_warehouse,
+    warehouse_path,
+)
 
 _PASSED = {"success", "pass", "warn"}
+
+
+def record_build(home: Home) -> None:
+    """Notes how each model and test fared, passed or not. Builds of parts add up; the next load voids them all."""
+    if not run_results_path(home).exists():
+        return
+    build = json.loads(run_results_path(home).read_bytes())
+    # A load reads few of the warehouse's blocks, so dbt may be the first to meet a damaged one.
+    if any("Corrupt database file" in str(result["message"]) for result in build["results"]):
+        discard_warehouse(home)
+        raise StorageError(f"{warehouse_path(home)} was corrupt and has been removed. Run `exectax publish` again.")
+    project = project_hash()
+    rows = [
+        {
+            "node": result["unique_id"],
+            "project": project,
+            "status": result["status"],
+            "message": result["message"],
+            "query": result["compiled_code"] if result["status"] == "fail" else None,
+        }
+        for result in build["results"]
+    ]
+    with open_warehouse(home) as connection:
+        # A dbt that dies early leaves an earlier build's results in place.
+        loaded = loaded_at(connection)
+        if not loaded or datetime.fromisoformat(build["metadata"]["generated_at"]) < loaded:
+            return
+        connection.execute("create temp table latest as from state.build limit 0; begin")
+        insert(connection, "latest", rows)
+        connection.execute("""
+            delete from state.build where node in (select node from latest);
+            insert into state.build from latest;
+            commit
+        """)
 
 
 def require_passed_build(connection: Connection, project: Project) -> None:

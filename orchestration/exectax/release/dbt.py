@@ -1,4 +1,4 @@
-"""How dbt is run for a home, and what it proved there. dbt's own code is never imported: that takes seconds."""
+"""How dbt is run for a home. dbt's own code is never imported: that takes seconds."""
 
 import hashlib
 import json
@@ -7,10 +7,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -18,17 +19,50 @@ from platformdirs import user_cache_path
 from exectax.errors import ExectaxError, StorageError
 from exectax.home import TRANSFORMS, Home
 from exectax.records import digest
-from exectax.release.warehouse import discard_warehouse, insert, loaded_at, open_warehouse, spill_path, warehouse_path
+from exectax.release.warehouse import (
+    identifier,
+    open_warehouse,
+    spill_path,
+    warehouse_path,
+)
 
-BUILD_ARGUMENTS = ["build", "--exclude-resource-type", "unit_test"]
+_COMMAND = [sys.executable, "-P", "-m", "exectax.release.dbt_process"]
 _PARSES_KEPT = 5
+_waiting: dict[Home, subprocess.Popen[bytes]] = {}
 
 
-def dbt_executable() -> Path:
-    return Path(shutil.which("dbt", path=Path(sys.executable).parent) or shutil.which("dbt") or "dbt")
+def warm_up(home: Home) -> None:
+    """Starts the next build's process, so that its imports overlap other work. If unused, it ends with this one."""
+    if home not in _waiting:
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        _waiting[home] = subprocess.Popen(_COMMAND, env=os.environ | _environment(home), **pipes)
 
 
-def dbt_environment(home: Home) -> dict[str, str]:
+def start_build(home: Home, selection: Sequence[str] = ()) -> subprocess.Popen[bytes]:
+    """Of the named models and tests, else of all. The process prints dbt's events as JSON."""
+    warm_up(home)
+    process = _waiting.pop(home)
+    run_results_path(home).unlink(missing_ok=True)
+    arguments = ["build", "--exclude-resource-type=unit_test", "--log-format=json", "--log-level-file=none"]
+    if selection:
+        arguments += ["--select", *selection]
+    else:
+        _drop_models(home)
+    assert process.stdin
+    with suppress(BrokenPipeError), process.stdin:  # then its output says why it died
+        process.stdin.write(json.dumps([*arguments, "--no-use-colors"]).encode() + b"\n")
+    return process
+
+
+def _drop_models(home: Home) -> None:
+    """Replacing a table takes dbt nearly twice the statements of making one, and room for both."""
+    with open_warehouse(home) as connection:
+        marts = connection.execute("select table_name from duckdb_tables() where schema_name = 'main'").fetchall()
+        drops = "".join(f"drop table {identifier(name)};" for (name,) in marts)
+        connection.execute(f"begin; drop schema if exists main_intermediate cascade; {drops} commit")
+
+
+def _environment(home: Home) -> dict[str, str]:
     """Variables to add to dbt's environment. All that it writes goes into the home: the project may be read-only."""
     return {
         "EXECTAX_WAREHOUSE": str(warehouse_path(home)),
@@ -37,12 +71,16 @@ def dbt_environment(home: Home) -> dict[str, str]:
         "DBT_PROFILES_DIR": str(TRANSFORMS),
         "DBT_TARGET_PATH": str(target_path(home)),
         "DBT_LOG_PATH": str(target_path(home)),
-        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+        "PYTHONUNBUFFERED": "1",
     }
 
 
 def target_path(home: Home) -> Path:
     return home.work.absolute() / "dbt"
+
+
+def run_results_path(home: Home) -> Path:
+    return target_path(home) / "run_results.json"
 
 
 def project_hash() -> str:
@@ -79,9 +117,9 @@ def _cache(home: Home) -> Path:
 
 def _parse(home: Home, parsed: Path) -> None:
     with tempfile.TemporaryDirectory() as target:
-        environment = os.environ | dbt_environment(home) | {"DBT_TARGET_PATH": target, "DBT_LOG_PATH": target}
-        command = [str(dbt_executable()), "parse", "--quiet", "--no-use-colors"]
-        parse = subprocess.run(command, env=environment, capture_output=True, text=True)
+        environment = os.environ | _environment(home) | {"DBT_TARGET_PATH": target, "DBT_LOG_PATH": target}
+        arguments = json.dumps(["parse", "--quiet", "--no-use-colors"])
+        parse = subprocess.run(_COMMAND, input=arguments, env=environment, capture_output=True, text=True)
         if parse.returncode:
             raise ExectaxError(f"dbt can't parse {TRANSFORMS}:\n{parse.stdout}{parse.stderr}")
         parsed.mkdir(exist_ok=True)
@@ -89,37 +127,3 @@ def _parse(home: Home, parsed: Path) -> None:
         target_path(home).mkdir(parents=True, exist_ok=True)
         shutil.copy(Path(target, "partial_parse.msgpack"), target_path(home))
         Path(shutil.copy(Path(target, "manifest.json"), parsed / "manifest.partial")).rename(parsed / "manifest.json")
-
-
-def record_build(home: Home, run_results_path: Path) -> None:
-    """Notes how each model and test fared, passed or not. Builds of parts add up; the next load voids them all."""
-    if not run_results_path.exists():
-        return
-    build = json.loads(run_results_path.read_bytes())
-    # A load reads few of the warehouse's blocks, so dbt may be the first to meet a damaged one.
-    if any("Corrupt database file" in str(result["message"]) for result in build["results"]):
-        discard_warehouse(home)
-        raise StorageError(f"{warehouse_path(home)} was corrupt and has been removed. Run `exectax publish` again.")
-    project = project_hash()
-    rows = [
-        {
-            "node": result["unique_id"],
-            "project": project,
-            "status": result["status"],
-            "message": result["message"],
-            "query": result["compiled_code"] if result["status"] == "fail" else None,
-        }
-        for result in build["results"]
-    ]
-    with open_warehouse(home) as connection:
-        # A dbt that dies early leaves an earlier build's results in place.
-        loaded = loaded_at(connection)
-        if not loaded or datetime.fromisoformat(build["metadata"]["generated_at"]) < loaded:
-            return
-        connection.execute("create temp table latest as from state.build limit 0; begin")
-        insert(connection, "latest", rows)
-        connection.execute("""
-            delete from state.build where node in (select node from latest);
-            insert into state.build from latest;
-            commit
-        """)
