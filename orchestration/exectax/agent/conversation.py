@@ -52,13 +52,13 @@ class Conversation:
         """Every tool call must be answered, so a task that follows another arrives as the answer to its `finish`."""
         opening = "\n".join(filter(None, (f"Task: {task}\n", first.text)))
         if self.task:
-            self.hear([Observation(opening, first.page)])
+            messages = self.protocol.turn(self._accepted, [opening])
         else:
             sights = [*(turn.sees for turn in example), opening]
             messages = [{"role": "user", "content": sights[0]}]
             for turn, sight in zip(example, sights[1:], strict=True):
                 messages += self.protocol.example(Action(turn.action, turn.arguments), sight)
-            self.history.add(messages, first.page)
+        self.history.add(messages, first.page, sets_task=True)
         self.task = task
 
     async def decide(self) -> list[Move]:

@@ -1,68 +1,81 @@
 """What an agent has said and seen, kept short: only the latest page is shown whole."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from exectax.records import Message
 
-MAX_GISTS_CHARS = 8_000
-"""Room for the longest bundled task twice over, as a detour or a fault can demand."""
+MAX_PAST_CHARS = 5_600
+"""The longest bundled task and a detour fit in this, and with the tools and a page it stays within 3,000 tokens."""
+FORGOTTEN = "(Some earlier steps are left out.)"
+# The same for every arm: one whose replies are long, or carry its reasoning, must not forget sooner.
+_TURN_CHARS = 100
+_STALE_MARKUP = re.compile(r"\[e\d+\] (link )?")
 
 
 @dataclass(frozen=True)
-class _Entry:
-    message: Message
-    page: str = ""
-    """Empty once it is forgotten."""
+class _Turn:
+    messages: list[Message]
+    page: str
+    """What the browser showed after the last of them."""
+    sets_task: bool
     gist: str = ""
     """Stands in for a page that has been left, so that a fact can be carried from one page to the next."""
     remark: str = ""
 
-    def rendered(self) -> Message:
+    def rendered(self) -> list[Message]:
         page = f"The page showed: {self.gist}" if self.gist else self.page
         if not (extras := [text for text in (page, self.remark) if text]):
-            return self.message
-        return self.message | {"content": "\n".join(filter(None, [self.message["content"], *extras]))}
+            return self.messages
+        *others, last = self.messages
+        return [*others, last | {"content": "\n".join(filter(None, [last["content"], *extras]))}]
 
 
 @dataclass
 class History:
-    _entries: list[_Entry] = field(default_factory=list)
+    _turns: list[_Turn] = field(default_factory=list)
 
     def messages(self) -> list[Message]:
-        return [entry.rendered() for entry in self._entries]
+        return [message for turn in self._turns for message in turn.rendered()]
 
     def copy(self) -> "History":
-        return History(list(self._entries))
+        return History(list(self._turns))
 
-    def add(self, messages: list[Message], page: str = "") -> None:
-        """`page` is what the browser shows after the last of these messages."""
+    def add(self, messages: list[Message], page: str = "", sets_task: bool = False) -> None:
+        """A turn is kept or forgotten whole, so that no tool call is left without its answer."""
         if page:
             self._leave_page()
-        self._entries += [*map(_Entry, messages[:-1]), _Entry(messages[-1], page)]
+        self._turns.append(_Turn(messages, page, sets_task))
 
     def remark(self, text: str) -> None:
         """Joins the last message, since some chat templates refuse two from the user in a row."""
-        last = self._entries[-1]
-        self._entries[-1] = replace(last, remark=f"{last.remark}\n{text}".strip())
+        last = self._turns[-1]
+        self._turns[-1] = replace(last, remark=f"{last.remark}\n{text}".strip())
 
     def _leave_page(self) -> None:
         self._write_gists()
-        if self._gists_chars() > MAX_GISTS_CHARS:
-            # Forgetting half at once, not a little at each step, keeps the provider's prompt cache warm.
-            for index in [index for index, entry in enumerate(self._entries) if entry.page][:-1]:
-                if self._gists_chars() > MAX_GISTS_CHARS / 2:
-                    self._entries[index] = replace(self._entries[index], page="", gist="")
-                    self._write_gists()
+        if self._past_chars() <= MAX_PAST_CHARS:
+            return
+        just_left = max((index for index, turn in enumerate(self._turns) if turn.page), default=0)
+        tasks = 0
+        # Forgetting a third at once, not a little at each step, keeps the provider's prompt cache warm.
+        for _ in range(just_left):
+            if self._past_chars() <= MAX_PAST_CHARS * 2 / 3:
+                break
+            if (oldest := self._turns.pop(tasks)).sets_task:
+                self._turns.insert(tasks, replace(oldest, page="", gist="", remark=FORGOTTEN))
+                tasks += 1
+            self._write_gists()
 
     def _write_gists(self) -> None:
         """Only a page's own last view stands in for a line: that two orders are both "Shipped" is two facts."""
         last_views: dict[str, set[str]] = {}
-        for index, entry in enumerate(self._entries):
-            if entry.page:
-                address, *lines = entry.page.splitlines()
+        for index, turn in enumerate(self._turns):
+            if turn.page:
+                address, *lines = turn.page.splitlines()
                 news = [line for line in lines if line not in last_views.get(address, ())]
-                self._entries[index] = replace(entry, gist=" | ".join([address, *news]))
+                self._turns[index] = replace(turn, gist=_STALE_MARKUP.sub("", " | ".join([address, *news])))
                 last_views[address] = set(lines)
 
-    def _gists_chars(self) -> int:
-        return sum(len(entry.gist) for entry in self._entries)
+    def _past_chars(self) -> int:
+        return sum(_TURN_CHARS + len(turn.gist) for turn in self._turns)
