@@ -182,6 +182,13 @@ async def test_a_key_goes_only_where_it_was_meant_to_and_is_never_echoed(model, 
     assert (completion.problem, completion.is_fatal) == ("HTTP 401: Bad key [hidden]", True)
 
 
+@pytest.mark.parametrize(("key", "answer"), [("anything", "anything"), (KEY, "[hidden]")])
+async def test_a_word_that_stands_in_for_a_key_does_not_change_an_answer(key, answer, monkeypatch):
+    monkeypatch.setenv("MY_KEY", key)
+    _, [(_, verdict)] = await converse("openai/new", [call("finish", answer=key)], api_key_env="MY_KEY")
+    assert verdict.actions[0].arguments["answer"] == answer
+
+
 @pytest.mark.parametrize(("model", "reader"), [("command-r", "chat"), ("new", "chat"), ("claude-new", "messages")])
 async def test_a_model_without_a_route_takes_the_one_whose_key_it_is_given(model, reader):
     (request,), [(completion, verdict)] = await converse(model, [DONE])

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
@@ -16,14 +17,14 @@ from exectax.llm.arguments import litellm_arguments
 from exectax.llm.formats import reader_for
 from exectax.llm.formats.values import decode
 from exectax.llm.replies import Exchange
-from exectax.llm.routes import TESTED_ROUTES, api_key, provider_of
+from exectax.llm.routes import SHORTEST_KEY, TESTED_ROUTES, api_key, provider_of
 from exectax.llm.transport import Connections, tls_context
 from exectax.records import Message
 from exectax.specs.benchmark import Endpoint
 
 _KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
-# Anything shorter is a placeholder such as "none", and hiding it would garble replies.
-_MIN_KEY_CHARS = 8
+# Such as "anything", which a model may well say.
+_WORDS = re.compile(r"[A-Za-z _-]{1,20}")
 _writing: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
 
 
@@ -77,7 +78,9 @@ class Client:
 
 def _without_keys(exchange: Exchange, keys: list[str]) -> Exchange:
     body, problem = exchange.body, exchange.problem
-    for key in {key for key in keys if len(key) >= _MIN_KEY_CHARS}:
+    for key in {key for key in keys if len(key) >= SHORTEST_KEY}:
+        if exchange.http_status == 200 and _WORDS.fullmatch(key):
+            continue  # hiding it now would change the answer that is graded; the log's writer hides it later
         escaped = json.dumps(key)[1:-1]
         for spelling in {key, escaped, escaped.replace("/", r"\/"), quote(key, safe="", errors="replace")}:
             body = body and body.replace(spelling, "[hidden]")

@@ -4,12 +4,10 @@ import os
 from typing import Any
 from urllib.parse import quote
 
-from exectax.llm.routes import key_variable
+from exectax.llm.routes import SHORTEST_KEY, key_variable
 from exectax.specs.loading import LoadedBenchmark
 from exectax.specs.secrets import is_secret_name
 
-SHORTEST_KEY = 8
-"""Anything shorter is a placeholder for a server that wants no key, such as "none", which text holds by chance."""
 # A variable that only looks secret may hold a common word, such as the password of a test database.
 _SHORTEST_GUESS = 16
 

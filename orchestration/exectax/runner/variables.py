@@ -2,8 +2,8 @@
 
 import os
 
-from exectax.llm.routes import KEY_VARIABLES, provider_of
-from exectax.runner.keys import SHORTEST_KEY, key_variables
+from exectax.llm.routes import KEY_VARIABLES, SHORTEST_KEY, provider_of
+from exectax.runner.keys import key_variables
 from exectax.specs.loading import LoadedBenchmark
 from exectax.specs.secrets import is_secret_name
 
