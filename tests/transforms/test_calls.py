@@ -60,7 +60,7 @@ def _prices(home):
         log.arm("no-usage", input_price=0, output_price=0)
         log.episode("no-usage", "task").call().call(input_tokens=None).end()
     reprice(home, "models", "marts/repriced", input=3, output=0)
-    reprice(home, "arms", "marts-repriced-by-arm", input=4, output=0)
+    reprice(home, "arms", "marts-repriced-by-arm", input=4, output=0, illustrative=True)
 
 
 def calls_of(published, mart, arm):
@@ -134,7 +134,7 @@ def test_each_token_is_priced_once(published, arm, microdollars, cost_rank):
         row,
         cost_per_success_usd=microdollars / 1e6,
         cost_rank=cost_rank,
-        is_price_illustrative=arm == "no-cache-prices",
+        is_price_illustrative=arm in ("no-cache-prices", "marts-repriced-by-arm"),
     )
 
 

@@ -12,7 +12,8 @@ def load_corrections(connection: Connection, home: Home) -> None:
     prices, reviews = home.root / "prices.yaml", home.root / "reviews.csv"
     if prices.exists():
         rows = [
-            {"model": entry.model, "arm": entry.arm} | {f"{kind}_price": usd for kind, usd in entry.price}
+            {"model": entry.model, "arm": entry.arm, "is_illustrative": entry.price.illustrative}
+            | {f"{kind}_price": usd for kind, usd in entry.price.model_dump(exclude={"illustrative"}).items()}
             for entry in load_prices(prices)
         ]
         insert(connection, "raw.price", rows)

@@ -1,4 +1,4 @@
 select
-    *,
-    'prices.yaml' as price_source
+    * exclude (is_illustrative),
+    if(is_illustrative, 'illustrative', 'prices.yaml') as price_source
 from {{ source('raw', 'price') }}
