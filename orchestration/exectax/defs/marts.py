@@ -61,9 +61,7 @@ class Transforms:
             invocation.process.wait()
         record_build(self._home)
         if not invocation.is_successful():
-            if dbt.run_results_path(
-                self._home
-            ).exists():  # the gate says it better: with the failing rows
+            if dbt.run_results_path(self._home).exists():  # the gate says it better: with the failing rows
                 with open_warehouse(self._home) as connection:
                     require_passed_build(connection, read_project(dbt.manifest_path(self._home)))
             raise ExectaxError(f"Nothing was published: dbt failed.\n{output.getvalue()}")

@@ -1,16 +1,15 @@
 """All that is known of one episode: its rows in the latest release, and what only the raw log holds."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from exectax.errors import InputError
 from exectax.home import Home
 from exectax.rawlog import read_episode, read_run
 from exectax.records import Fault, Reply, Task
-from exectax.release.reading import open_latest
+from exectax.release.reading import open_latest, select
 from exectax.release.warehouse import Connection
+from exectax.units import Row
 
-Row = dict[str, Any]
 _CANDIDATES_SHOWN = 5
 
 
@@ -33,13 +32,13 @@ def read_story(home: Home, prefix: str) -> Story:
     with open_latest(home) as release:
         episode_id = _only_match(release, prefix.strip())
         (episode,), calls, steps, labels = (
-            _rows(release, query, episode_id)
+            select(release, query, id=episode_id)
             for query in (
                 "select episodes.*, first_bad_step from episodes left join diagnoses using (episode_id) "
-                "where episode_id = ?",
-                "from calls where episode_id = ? order by episode_attempt, call",
-                "from steps where episode_id = ? order by episode_attempt, step",
-                "from episode_labels where episode_id = ? order by not is_primary, first_step, failure_mode",
+                "where episode_id = $id",
+                "from calls where episode_id = $id order by episode_attempt, call",
+                "from steps where episode_id = $id order by episode_attempt, step",
+                "from episode_labels where episode_id = $id order by not is_primary, first_step, failure_mode",
             )
         )
     folder = home.raw / episode["run_id"]
@@ -59,8 +58,8 @@ def read_story(home: Home, prefix: str) -> Story:
 
 def _only_match(release: Connection, prefix: str) -> str:
     prefix = prefix.encode(errors="replace").decode()
-    query = f"select episode_id from episodes where starts_with(episode_id, ?) order by all limit {_CANDIDATES_SHOWN}"
-    ids: list[str] = [row["episode_id"] for row in _rows(release, query, prefix)] if prefix else []
+    query = f"select episode_id from episodes where starts_with(episode_id, $id) order by all limit {_CANDIDATES_SHOWN}"
+    ids: list[str] = [row["episode_id"] for row in select(release, query, id=prefix)] if prefix else []
     if not ids:
         raise InputError(
             f"No episode in the latest release has an id that starts with {prefix!r}. To list failed ones:\n"
@@ -69,9 +68,3 @@ def _only_match(release: Connection, prefix: str) -> str:
     if len(ids) > 1 and ids[0] != prefix:
         raise InputError(f"Several ids start with {prefix!r}, among them {', '.join(ids)}. Give more of the id.")
     return ids[0]
-
-
-def _rows(release: Connection, query: str, parameter: str) -> list[Row]:
-    result = release.execute(query, [parameter])
-    names = [column[0] for column in result.description or ()]
-    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]

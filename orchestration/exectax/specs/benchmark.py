@@ -199,7 +199,7 @@ class Benchmark(Spec):
     judge: Judge | None = None
     budget_usd: PositiveFloat | None = None
     min_scored: Fraction = 0.9
-    """An arm with a smaller share of scored episodes in any cell is withheld from the scorecard."""
+    """An arm is withheld from the scorecard if, in any cell, a smaller share of its episodes ran to their end."""
     needs: Needs = Needs()
     rates: Rates | None = None
     concurrency_sweep: list[PositiveInt] = []

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from exectax.release.reading import select
 from exectax.release.warehouse import Connection
 from exectax.units import Row
 
@@ -12,12 +13,6 @@ IS_DATED = """run_id in (
     select run_id from arms where source = 'exectax' union select run_id from episodes where started_at is not null
 )"""
 """SQL. Where a log holds no times, its run's `started_at` is only the time of the import."""
-
-
-def select(release: Connection, query: str, **parameters: object) -> list[Row]:
-    cursor = release.execute(query, parameters)
-    names = [column[0] for column in cursor.description]
-    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
 
 @dataclass
