@@ -83,6 +83,9 @@ class Bench:
 
     @cached_property
     def sample_logs(self) -> Path:
+        return self.new_logs()
+
+    def new_logs(self) -> Path:
         """The raw logs of a run of two arms, one of which makes mistakes."""
         path = self.write_benchmark(25, f"instant-{CALLS_PER_TASK}", f"erratic-{CALLS_PER_TASK}")
         home, benchmark = Home(path.parent / "home"), load_benchmark(path)

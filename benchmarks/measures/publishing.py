@@ -13,6 +13,7 @@ from benchmarks.workload import EXECTAX, Bench
 from exectax.home import Home
 from exectax.release.dbt import manifest_path
 from exectax.release.manifest import MANIFEST
+from exectax.release.warehouse import open_warehouse, scalar
 
 MILLION = 1_000_000
 
@@ -36,18 +37,18 @@ def publish_10m(bench: Bench) -> Iterator[Figure]:
 
 def _small_run_on_top(bench: Bench, home: Home, first: Usage) -> Iterator[Figure]:
     _spoil_unnoticeably(home)
-    exported = {path.stat().st_ino for path in home.latest.glob("*.parquet")}
-    shutil.copytree(bench.sample_logs, home.raw / bench.sample_logs.name)
-    usage = _publish(home)
-    files = list(home.latest.glob("*.parquet"))
-    reused = sum(path.stat().st_ino in exported for path in files)
+    old_calls, new = _published_calls(home), bench.new_logs()
+    shutil.copytree(new, home.raw / new.name)
+    usage = _publish(home)  # it would fail if it read the spoiled logs
+    with open_warehouse(home) as warehouse:
+        built = scalar(warehouse, "select count(*) from calls")
     yield Figure(
         "a small new run on top of them",
-        "parses no old raw log",
-        f"none parsed; {_described(usage)}, {usage.wall_s / first.wall_s:.2f} x the first publish",
-        True,  # a publish that read the spoiled logs would have failed
+        "parses no old raw log, and reuses unchanged runs' exported files",
+        f"{_described(usage)}: {usage.wall_s / first.wall_s:.2f} x the first publish. "
+        f"None parsed; {built:,} of {_published_calls(home):,} calls built",
+        built == _published_calls(home) - old_calls,
     )
-    yield Figure("the same", "reuses unchanged runs' exported files", f"{reused} of {len(files)} files", reused > 0)
 
 
 def _spoil_unnoticeably(home: Home) -> None:
@@ -65,9 +66,13 @@ def _published(bench: Bench, calls: int) -> tuple[Home, Usage]:
     written = write_large_logs(bench.sample_logs, home.raw, calls)
     manifest_path(home)  # dbt's parse of the project is made once for all of a user's homes
     usage = _publish(home)
-    if (rows := json.loads((home.latest / MANIFEST).read_bytes())["tables"]["calls"]["rows"]) != written:
+    if (rows := _published_calls(home)) != written:
         raise RuntimeError(f"{written} calls were logged, but {rows} published.")
     return home, usage
+
+
+def _published_calls(home: Home) -> int:
+    return int(json.loads((home.latest / MANIFEST).read_bytes())["tables"]["calls"]["rows"])
 
 
 def _publish(home: Home) -> Usage:
