@@ -68,7 +68,7 @@ def test_so_does_a_run_that_is_resumed(home):
 
 
 def test_so_does_a_review(published, home):
-    (home.root / "reviews.csv").write_text(f"episode_id,is_success\n{published.notes[__name__][1]},false\n")
+    (home.root / "reviews.csv").write_text(f"episode,verdict\n{published.notes[__name__][1]},fail\n")
 
     assert weeks_to_build(home) == [2, 4]
 

@@ -1,7 +1,13 @@
 """What version 1 stored and published must still be there. Never regenerate `homes/v1`: add a folder beside it."""
 
+import json
 import shutil
 from pathlib import Path
+
+import pytest
+
+from exectax.release.manifest import intact_tables
+from tests.support.cli import exectax
 
 V1 = Path(__file__).parent / "homes" / "v1"
 BOOKS = """
@@ -42,3 +48,30 @@ def test_no_table_or_column_is_gone(published):
     lines = [line.split(": ") for line in (V1 / "columns.txt").read_text().splitlines()]
 
     assert {(table, column) for table, columns in lines for column in columns.split()} - present == set()
+
+
+@pytest.fixture
+def stored(tmp_path):
+    """The home as version 1 left it, release included, and not published again."""
+    shutil.copytree(V1 / "raw", tmp_path / "raw")
+    shutil.unpack_archive(V1 / "releases.tar.xz", tmp_path, filter="data")
+    return tmp_path
+
+
+def test_the_stored_release_opens_whole(stored, published):
+    latest = stored / "releases" / "latest"
+    counts = " union all ".join(
+        f"select '{table}' as name, count(*) as rows from {table}" for table in intact_tables(latest)
+    )
+    found = json.loads(exectax("query", counts, "--json", "--home", stored).stdout)
+    books = exectax("query", BOOKS.replace("$1", "'v1-scripted'"), "--json", "--home", stored)
+
+    assert {row.pop("name"): row for row in found} == json.loads((latest / "manifest.json").read_text())["tables"]
+    assert json.loads(books.stdout) == [published.row(BOOKS, "v1-scripted")]
+
+
+def test_a_stored_episode_is_shown_with_its_replies(stored):
+    shown = exectax("show", "2a638a96", "--home", stored).stdout
+
+    assert "scripted 429" in shown
+    assert "order 1 is open, says the desk" in shown

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import duckdb
 import pytest
+import yaml
 
 from exectax.home import TRANSFORMS, Home
+from exectax.records import MAX_VOID_TRIES
 from exectax.release.loading import load_raw
 from exectax.release.warehouse import warehouse_path
 from tests.support.logs import RunLog
@@ -78,3 +80,7 @@ def test_a_data_test_catches(build, damage, data_test):
         warehouse.execute(f"begin; {damage}")
         assert warehouse.execute(query).fetchall()
         warehouse.execute("rollback")
+
+
+def test_the_marts_give_up_on_an_episode_when_the_runner_does():
+    assert yaml.safe_load((TRANSFORMS / "dbt_project.yml").read_text())["vars"]["max_void_tries"] == MAX_VOID_TRIES
