@@ -1,5 +1,8 @@
 import json
 import os
+import select
+import subprocess
+import sys
 
 import duckdb
 import pytest
@@ -65,3 +68,11 @@ def test_damage_that_only_dbt_meets_discards_the_warehouse(home):
     with pytest.raises(StorageError, match="was corrupt"):
         record(home, str(met.value))
     assert not warehouse_path(home).exists()
+
+
+def test_dbt_ends_with_the_process_that_started_it():
+    # Its input stays open, so nothing else would end it.
+    starts = f"import subprocess, time; subprocess.Popen({dbt._COMMAND}); time.sleep(3)"
+    with subprocess.Popen([sys.executable, "-c", starts], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
+        assert select.select([parent.stdout], [], [], 30)[0]
+        assert parent.stdout.read() == b""

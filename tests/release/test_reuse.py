@@ -26,7 +26,17 @@ def write_week(home, week, passes=12, reported_model="m-1"):
     return episode.episode_id
 
 
+def add_arm(home, to_week, in_week, passes=12):
+    started_at, logged_at = (STARTED_AT + timedelta(weeks=week) for week in (to_week, in_week))
+    with RunLog(home, f"late-{to_week}", benchmark="late", started_at=started_at, logged_at=logged_at) as log:
+        log.arm("late", logged_at=logged_at)
+        for number in range(12):
+            log.episode("late", f"task-{number}").call().step("finish").end(is_success=number < passes)
+
+
 def scenario(home):
+    add_arm(home, to_week=8, in_week=8, passes=0)
+    add_arm(home, to_week=7, in_week=9)
     return [write_week(home, week) for week in (1, 2, 4)]
 
 
@@ -35,10 +45,10 @@ def home(published, tmp_path):
     return Home(shutil.copytree(published.home.root, tmp_path / "home", symlinks=True))
 
 
-def weeks_to_build(home):
+def weeks_to_build(home, benchmark="reuse"):
     load_raw(home)
     with open_warehouse(home) as warehouse:
-        runs = warehouse.execute("select distinct run_id from changed.episode where run_id like 'reuse-%'").fetchall()
+        runs = warehouse.execute("select distinct run_id from changed.run where benchmark = ?", [benchmark]).fetchall()
     return sorted(int(run_id[-1]) for (run_id,) in runs)
 
 
@@ -67,7 +77,21 @@ def test_so_does_a_run_that_is_resumed(home):
     assert weeks_to_build(home) == [2, 4]
 
 
-def test_so_does_a_review(published, home):
+def test_an_arm_that_is_added_to_an_old_run_is_compared_with_its_runs_until_then(published):
+    query = (
+        "select run_id, previous_run_id, verdict from regressions where benchmark = 'late' and metric = 'success_rate'"
+    )
+
+    assert published.rows(query) == [{"run_id": "late-7", "previous_run_id": "late-8", "verdict": "better"}]
+
+
+def test_so_a_change_to_one_of_those_rebuilds_the_old_run(home):
+    shutil.rmtree(home.raw / "late-8")
+
+    assert weeks_to_build(home, "late") == [7]
+
+
+def test_a_review_rebuilds_its_run_and_the_later_ones(published, home):
     (home.root / "reviews.csv").write_text(f"episode,verdict\n{published.notes[__name__][1]},fail\n")
 
     assert weeks_to_build(home) == [2, 4]

@@ -1,11 +1,13 @@
 """The Dagster instance that the commands and the UI share."""
 
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
+import yaml
 from filelock import FileLock
 
-from exectax.errors import explained_writes
+from exectax.errors import InputError, explained_writes
 from exectax.home import Home
 
 _SETTINGS = """\
@@ -39,4 +41,12 @@ def open_instance(home: Home) -> dg.DagsterInstance:
         with FileLock(folder / "setup.lock"):  # the first to open an instance creates its databases
             if not settings.exists():
                 settings.write_text(_SETTINGS)
-            return dg.DagsterInstance.from_config(str(folder))
+            # Left to find the file, Dagster would take the path for a pattern, and miss it where that holds brackets.
+            return dg.DagsterInstance.local_temp(str(folder), overrides=_read(settings))
+
+
+def _read(settings: Path) -> dict[str, Any]:
+    try:
+        return dict(yaml.safe_load(settings.read_bytes()) or {})
+    except (yaml.YAMLError, TypeError, ValueError) as error:
+        raise InputError(f"{settings} doesn't hold Dagster's settings: {error}") from error

@@ -1,6 +1,7 @@
 """Dagster's webserver and daemon on loopback, as one group of processes that ends together."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -29,6 +30,8 @@ def log_path(home: Home) -> Path:
 @contextmanager
 def serving(benchmark: LoadedBenchmark, home: Home, port: int) -> Iterator[subprocess.Popen[bytes]]:
     """Yields once the port answers."""
+    if re.search(r"\[.+]", str(home.root)):
+        raise InputError(f"Dagster's UI can't read its settings under a path with brackets. Rename {home.root}.")
     try:
         socket.create_server((HOST, port)).close()
     except OSError as error:

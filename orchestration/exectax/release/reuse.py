@@ -26,15 +26,20 @@ _FINGERPRINTS = """
         from raw.review as review inner join raw.episode using (episode_id) group by run_id
     ),
     runs as (from raw.run qualify row_number() over (partition by run_id order by logged_at desc, file desc) = 1),
+    arms as (select run_id, arm, min(logged_at) as joined_at from raw.arm group by all),
     inputs as (
-        select run_id, benchmark, started_at, md5_number(to_json((files, reviews))) as own
+        select
+            run_id, benchmark, started_at, md5_number(to_json((files, reviews))) as own,
+            greatest(started_at, (select max(joined_at) from arms where run_id = logs.run_id and source = 'exectax'))
+                as last_joined_at
         from logs left join reviews using (run_id) left join runs using (run_id)
     )
-    select run_id, concat(
-        bit_xor(own) over (partition by benchmark order by started_at),
-        (select to_json(list(price order by price)) from raw.price as price)
-    ) as fingerprint
-    from inputs
+    select run_id, to_json((
+        own,
+        (select bit_xor(own) from inputs where benchmark = run.benchmark and started_at <= run.last_joined_at),
+        (select list(price order by price) from raw.price as price)
+    ))::text as fingerprint
+    from inputs as run
 """
 
 

@@ -28,6 +28,6 @@ select
     arms.started_at,
     arms.arm_identity,
     fit_arms.reported_model,
-    row_number() over (partition by arms.benchmark, arm order by arms.started_at, run_id) as run_number
+    row_number() over (partition by arms.benchmark, arm order by arms.joined_at, run_id) as run_number
 from fit_arms
 inner join arms using (run_id, arm)

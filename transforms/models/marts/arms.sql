@@ -13,6 +13,7 @@ select
     runs.source,
     runs.benchmark,
     runs.started_at,
+    if(runs.is_imported, runs.started_at, greatest(runs.started_at, arms.first_logged_at)) as joined_at,
     runs.exectax_version,
     arms.identity as arm_identity,
     arms.model,

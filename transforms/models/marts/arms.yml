@@ -14,6 +14,9 @@ models:
           Who ran the episodes: `exectax`, or the format that they were imported from.
       - {name: benchmark, data_type: varchar, description: '{{ doc("benchmark") }}'}
       - {name: started_at, data_type: timestamp, description: '{{ doc("started_at") }}'}
+      - name: joined_at
+        data_type: timestamp
+        description: When the arm began, which is later if it was added to the run. Its trends are in this order.
       - name: exectax_version
         data_type: varchar
         description: The version that last wrote to the run.
