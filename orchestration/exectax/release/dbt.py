@@ -16,7 +16,7 @@ from typing import Any
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from exectax.errors import ExectaxError, StorageError
+from exectax.errors import ExectaxError, StorageError, explained_writes
 from exectax.home import TRANSFORMS, Home
 from exectax.records import digest
 from exectax.release.warehouse import (
@@ -27,6 +27,7 @@ from exectax.release.warehouse import (
 )
 
 _COMMAND = [sys.executable, "-P", "-m", "exectax.release.dbt_process"]
+_PARSE = "partial_parse.msgpack"
 _PARSES_KEPT = 5
 _waiting: dict[Home, subprocess.Popen[bytes]] = {}
 
@@ -35,7 +36,9 @@ def warm_up(home: Home) -> None:
     """Starts the next build's process, so that its imports overlap other work. If unused, it ends with this one."""
     if home not in _waiting:
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        _waiting[home] = subprocess.Popen(_COMMAND, env=os.environ | _environment(home), **pipes)
+        with explained_writes(home.work):
+            target_path(home).mkdir(parents=True, exist_ok=True)
+        _waiting[home] = subprocess.Popen(_COMMAND, cwd=home.work, env=os.environ | _environment(home), **pipes)
 
 
 def start_build(home: Home, selection: Sequence[str] = ()) -> subprocess.Popen[bytes]:
@@ -43,6 +46,7 @@ def start_build(home: Home, selection: Sequence[str] = ()) -> subprocess.Popen[b
     warm_up(home)
     process = _waiting.pop(home)
     run_results_path(home).unlink(missing_ok=True)
+    shutil.copyfile(manifest_path(home).with_name(_PARSE), target_path(home) / _PARSE)
     arguments = ["build", "--exclude-resource-type=unit_test", "--log-format=json", "--log-level-file=none"]
     if selection:
         arguments += ["--select", *selection]
@@ -65,8 +69,9 @@ def _drop_models(home: Home) -> None:
 def _environment(home: Home) -> dict[str, str]:
     """Variables to add to dbt's environment. All that it writes goes into the home: the project may be read-only."""
     return {
-        "EXECTAX_WAREHOUSE": str(warehouse_path(home)),
-        "EXECTAX_TEMP": str(spill_path(home)),
+        # Relative, because dbt parses the project again for each new path.
+        "EXECTAX_WAREHOUSE": warehouse_path(home).name,
+        "EXECTAX_TEMP": spill_path(home).name,
         "DBT_PROJECT_DIR": str(TRANSFORMS),
         "DBT_PROFILES_DIR": str(TRANSFORMS),
         "DBT_TARGET_PATH": str(target_path(home)),
@@ -95,7 +100,7 @@ def project_hash() -> str:
 
 def manifest_path(home: Home) -> Path:
     """dbt's manifest of the project. A user's homes share one parse, until the project or dbt changes."""
-    parsed = _cache(home) / project_hash()
+    parsed = _cache(home) / digest(project_hash(), TRANSFORMS)  # a parse names the folder that it read
     with FileLock(parsed.parent / "parse.lock"):
         if not (parsed / "manifest.json").exists():
             _parse(home, parsed)
@@ -119,11 +124,9 @@ def _parse(home: Home, parsed: Path) -> None:
     with tempfile.TemporaryDirectory() as target:
         environment = os.environ | _environment(home) | {"DBT_TARGET_PATH": target, "DBT_LOG_PATH": target}
         arguments = json.dumps(["parse", "--quiet", "--no-use-colors"])
-        parse = subprocess.run(_COMMAND, input=arguments, env=environment, capture_output=True, text=True)
+        parse = subprocess.run(_COMMAND, input=arguments, cwd=target, env=environment, capture_output=True, text=True)
         if parse.returncode:
             raise ExectaxError(f"dbt can't parse {TRANSFORMS}:\n{parse.stdout}{parse.stderr}")
         parsed.mkdir(exist_ok=True)
-        # This home's build can start from the parse. No other's can: dbt ties it to the warehouse's path.
-        target_path(home).mkdir(parents=True, exist_ok=True)
-        shutil.copy(Path(target, "partial_parse.msgpack"), target_path(home))
+        shutil.copy(Path(target, _PARSE), parsed)
         Path(shutil.copy(Path(target, "manifest.json"), parsed / "manifest.partial")).rename(parsed / "manifest.json")
