@@ -12,7 +12,7 @@ from exectax.errors import InputError
 from tests.support.call_logs import line, written
 from tests.support.importing import FIXTURES, import_logs, stored
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "imports.md").read_text().partition("## Add a format")[2]
+MANUAL = (Path(__file__).parents[2] / "docs" / "extending.md").read_text().partition("## Add a format")[2]
 EXAMPLE = re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1]
 GROUP = re.search(r'entry-points\."(.*)"', MANUAL)[1]
 
