@@ -1,6 +1,6 @@
 """Benchmarks whose best arm is known, to hold the pick's stated chance against.
 
-`python -m tests.statistics.pick_simulation` prints the table in docs/statistics.md.
+`python -m tests.statistics.pick_simulation` prints the table in docs/methods.md.
 """
 
 import math

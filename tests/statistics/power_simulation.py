@@ -1,6 +1,6 @@
 """Benchmarks whose true gap is the one that `exectax check` names, judged by the real comparison.
 
-`python -m tests.statistics.power_simulation` prints the table in docs/statistics.md.
+`python -m tests.statistics.power_simulation` prints the table in docs/methods.md.
 """
 
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
 """Benchmarks with uneven tasks, whose true figures are known.
 
-`python -m tests.statistics.simulation` prints the tables that docs/statistics.md sums up.
+`python -m tests.statistics.simulation` prints the tables that docs/methods.md sums up.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Intervals and paired comparisons, as docs/statistics.md describes them.
+"""Intervals and paired comparisons, as docs/methods.md describes them.
 
 The last axis of an array runs over clusters. Any axes before it hold separate samples. NaN is unknown.
 """
