@@ -1,5 +1,5 @@
 # Long jobs on the sites of `web`, under a handbook. sites.py adds to those sites, and *_tasks.py hold the families.
-# A task's tags name its traps, which docs/tasks.md lists.
+# A task's tags name its traps, which docs/suites.md lists.
 name: web-hard
 instructions: >-
   You work on a company's website, and today is Monday 2031-06-02. Do what the task asks, within the rules of the staff
