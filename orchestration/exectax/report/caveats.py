@@ -6,16 +6,13 @@ from exectax.report.early_stops import early_stops
 from exectax.report.formats import arm_names, counted, listed, plain
 from exectax.report.judges import favoured_by_deciding_judge
 from exectax.report.needs import stated_needs
-from exectax.report.runs import Run
+from exectax.report.runs import Run, grouped
 from exectax.units import Row
 
 
 def missing_arms(run: Run) -> list[Markup]:
     """A sentence for each cause for which arms were withheld, and for each fit arm that stopped short."""
-    withheld: dict[str, list[Row]] = {}
-    for row in run.arms:
-        if not row["is_fit"]:
-            withheld.setdefault(_why_withheld(row), []).append(row)
+    withheld = grouped((row for row in run.arms if not row["is_fit"]), _why_withheld)
     sentences = [
         Markup("{} {} missing from the comparison: {}").format(arm_names(rows), "are" if rows[1:] else "is", why)
         for why, rows in withheld.items()

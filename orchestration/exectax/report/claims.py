@@ -1,10 +1,11 @@
 """The section on whether an agent owned up to its failures."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 from exectax.report.evidence import Evidence, episodes
 from exectax.report.parts import Cell, Section, Table
-from exectax.report.runs import Run
+from exectax.report.runs import Run, grouped
 from exectax.units import UNKNOWN, Row, number, total
 
 _HOW_TO_READ = (
@@ -22,9 +23,7 @@ def claims(run: Run) -> Section | None:
     failures, unknown = (sum(row[name] for row in rows) for name in ("failures", "unknown_failures"))
     if failures == unknown:
         return None
-    groups: dict[tuple[str, str], list[Row]] = {}
-    for row in rows:
-        groups.setdefault((row["arm"], row["condition"]), []).append(row)
+    groups = grouped(rows, itemgetter("arm", "condition"))
     body = [
         (arm, [Cell(condition), *_counts(group, {"arm": arm, "condition": condition})])
         for (arm, condition), group in groups.items()

@@ -5,7 +5,7 @@ from markupsafe import Markup
 from exectax.metrics import METRICS
 from exectax.report.formats import arm_name, arm_names, counted
 from exectax.report.needs import NEEDS
-from exectax.report.runs import Run
+from exectax.report.runs import Run, grouped
 from exectax.units import Row
 
 _UNPAIRED = """
@@ -29,9 +29,7 @@ def why_stopped(row: Row) -> Markup:
 def early_stops(run: Run) -> list[Markup]:
     """A sentence for each reason for which arms were stopped, and one for each doubt about those stops."""
     stopped = [row for row in run.arms if row.get("is_stopped_early")]
-    reasons: dict[Markup, list[Row]] = {}
-    for row in stopped:
-        reasons.setdefault(why_stopped(row), []).append(row)
+    reasons = grouped(stopped, why_stopped)
     sentences = [
         Markup("{} {} stopped early, once shown {}: {} skipped.").format(
             arm_names(rows),

@@ -1,10 +1,11 @@
 """Failed episodes by primary cause, each cause with examples."""
 
 from dataclasses import dataclass
+from operator import itemgetter
 
 from exectax.report.evidence import episodes
 from exectax.report.parts import Cell, Table
-from exectax.report.runs import Run
+from exectax.report.runs import Run, grouped
 from exectax.report.timelines import Timeline, timelines
 from exectax.units import Row, number
 
@@ -53,10 +54,7 @@ class Failures:
 
 def failures(run: Run) -> Failures | None:
     cells = run.cells("failure_modes")
-    by_mode: dict[str, list[Row]] = {}
-    for row in cells:
-        if row["primary_episodes"]:
-            by_mode.setdefault(row["failure_mode"], []).append(row)
+    by_mode = grouped((row for row in cells if row["primary_episodes"]), itemgetter("failure_mode"))
     if not by_mode:
         return None
     examples = timelines(run, _examples(run, MAX_EXAMPLES))

@@ -1,9 +1,11 @@
 """The section on how each judge grades each arm, and whether it favours its own model."""
 
+from operator import itemgetter
+
 from exectax.report.evidence import SCORED, episodes
 from exectax.report.formats import counted, listed, short
 from exectax.report.parts import Cell, Section, Table
-from exectax.report.runs import Run
+from exectax.report.runs import Run, grouped
 from exectax.units import Row, change, percent
 
 _LIFT = "own_model_lift"
@@ -22,9 +24,7 @@ _HOW_TO_READ = (
 def judges(run: Run) -> Section | None:
     """None for a lone judge with nothing to be compared with, whose pass rate the scorecard implies."""
     rows = _rows(run)
-    by_judge: dict[str, list[Row]] = {}
-    for row in rows:
-        by_judge.setdefault(row["judge"], []).append(row)
+    by_judge = grouped(rows, itemgetter("judge"))
     columns = [name for name in _AGREEMENTS if any(row[name] is not None for row in rows)]
     if not columns and len(by_judge) < 2:
         return None

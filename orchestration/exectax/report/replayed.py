@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 
 from exectax.report.formats import counted, listed, plain
-from exectax.report.runs import Run
+from exectax.report.runs import Run, grouped
 from exectax.units import Row
 
 NOT_SUCCESS = "Agreement is not success: a logged reply may be wrong, and another may be right."
@@ -42,9 +43,7 @@ def replayed(run: Run) -> Replayed | None:
     """None unless the run replayed traffic."""
     if not run.is_replay:
         return None
-    suites: dict[str, list[Row]] = {}
-    for row in run.select(_QUERY, arms=run.fit_arms):
-        suites.setdefault(row["suite"], []).append(row)
+    suites = grouped(run.select(_QUERY, arms=run.fit_arms), itemgetter("suite"))
     left_out = run.select("from unreplayed_calls where run_id = $run order by arm nulls first, calls desc, reason")
     notes = [
         f"{suite}: {note}" if len(suites) > 1 else note

@@ -1,16 +1,18 @@
 """The runs of a release, and the rows of each."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from exectax.report.formats import listed
 from exectax.report.parts import Markers
 from exectax.units import Row
 from exectax.warehouse.connection import Connection, select
 
+_Key = TypeVar("_Key")
 MAX_SUITES = 8
 OWN = "exectax"
 """The `source` of a run that was not imported."""
@@ -128,6 +130,14 @@ class Run:
         under = " and ".join(_conditions_in_words([name for name in self.conditions if name in conditions]))
         covered = f"Covers {_suites_in_words(shown)}, under {under}."
         return f"{covered} Leaves out {listed(rest, show=str)}." if rest else covered
+
+
+def grouped(rows: Iterable[Row], key: Callable[[Row], _Key]) -> dict[_Key, list[Row]]:
+    """The rows by their key, in the order in which each key first appears."""
+    groups: dict[_Key, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(key(row), []).append(row)
+    return groups
 
 
 def _suites_in_words(names: list[str]) -> str:

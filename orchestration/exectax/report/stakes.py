@@ -1,12 +1,13 @@
 """The section on how bad the failures were, by the severities and losses that the tasks state."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import get_args
 
 from exectax.records import Severity
 from exectax.report.evidence import episodes
 from exectax.report.parts import Cell, Section, Table
-from exectax.report.runs import Run
+from exectax.report.runs import Run, grouped
 from exectax.units import Row, dollars, number
 
 _WORST_FIRST = get_args(Severity)[::-1]
@@ -21,9 +22,7 @@ def stakes(run: Run) -> Section | None:
     stated = ["loss_usd", *(f"{name}_failures" for name in _WORST_FIRST)]
     if not any(row.get(column) for row in rows for column in stated):  # an older release lacks these columns
         return None
-    groups: dict[tuple[str, str], list[Row]] = {}
-    for row in rows:
-        groups.setdefault((row["arm"], row["condition"]), []).append(row)
+    groups = grouped(rows, itemgetter("arm", "condition"))
     body = [(arm, [Cell(condition), *_figures(group)]) for (arm, condition), group in groups.items()]
     headings = ["Condition", "Failures", *map(str.capitalize, _WORST_FIRST), "Loss", "No stated loss"]
     return Section(_HOW_TO_READ, run.covers(rows), tables=[Table("", headings, body, labels=1)])
