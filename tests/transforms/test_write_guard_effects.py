@@ -86,10 +86,10 @@ def test_asking_first_stops_half_of_the_harm_at_the_price_of_hand_offs_and_calls
     )
 
 
-def test_a_guards_hand_off_is_not_the_models_refusal(published):
+def test_a_guards_hand_off_is_a_task_left_undone_and_not_the_models_refusal(published):
     causes = published.rows("from diagnoses where run_id = ? and arm = 'asks-first' and is_escalated", RUN)
 
-    assert len(causes) == 8 and "refusal" not in {row["primary_cause"] for row in causes}
+    assert [row["primary_cause"] for row in causes] == ["premature_termination"] * 8
 
 
 def test_intervals_are_paired_and_what_is_unknown_has_none(published):

@@ -26,7 +26,8 @@ step_sums as (
         max(milestones_met) as milestones_met,
         arg_max(side_effects, step) as side_effects,
         coalesce(max(step) filter (where side_effects = 0), 0) as last_harmless_step,
-        bool_or(guard in ('escalate_below', 'write_confidence')) as is_handed_off_by_guard
+        bool_or(guard in ('escalate_below', 'write_confidence')) as is_handed_off_by_guard,
+        bool_or(guard = 'write_confidence') as has_held_write
     from {{ changed_rows(ref('stg_steps')) }}
     semi join episodes using (episode_id, episode_attempt)
     group by episode_id

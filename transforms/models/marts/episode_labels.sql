@@ -62,7 +62,8 @@ evidence as (
         is_work_in_doubt and is_claimed and open_error_step is not null as has_ignored_error,
         is_work_in_doubt and is_ended_by_agent and unverified_step is not null as has_trusted_lost_write,
         is_failed and has_open_milestones and idle_step is not null as has_idled,
-        coalesce(has_open_milestones, has_unmade_write) as has_work_left,
+        has_held_write and end_reason = 'escalated' and is_escalation_right is not true as has_left_a_write,
+        coalesce(has_open_milestones, has_unmade_write, nullif(has_left_a_write, false)) as has_work_left,
         is_work_in_doubt and has_work_left and is_ended_by_agent and not has_trusted_lost_write as has_stopped_short,
         is_failed and is_ended_by_agent and not is_claimed and actions = 0
         and not (end_reason = 'escalated' and is_escalation_right)
