@@ -10,9 +10,9 @@ flags:
 vars:
   # A sum over fewer of the calls than this is not the whole: missing usage must never win on price.
   min_coverage: 0.99
-  # The runner gives an episode up after this many.
   # The mildest first, as in records.Severity.
   severities: [low, medium, high, critical]
+  # The runner gives an episode up after this many.
   max_void_attempts: 3
   # The shortest prefix that is cached, where litellm lists none for the model. It is OpenAI's.
   min_cached_tokens: 1024
