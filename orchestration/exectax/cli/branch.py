@@ -122,4 +122,6 @@ def _print_spend(outcome: "Outcome", arm: str, is_illustrative: bool) -> None:
     if (progress := outcome.progress) and progress.calls:
         known = f"{dollars(progress.spend_usd)} for those with a price{' (illustrative)' * is_illustrative}"
         spend = "cost unknown" if progress.spend_usd is None else known
-        say(f"This episode's branches to {arm} have made {progress.calls} call(s): {spend}.", "dim")
+        own = progress.calls - progress.others_calls
+        others = f", and its judge or customer {progress.others_calls}" if progress.others_calls else ""
+        say(f"In this episode's branches, {arm} has made {own} call(s){others}: {spend}.", "dim")

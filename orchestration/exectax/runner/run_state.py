@@ -14,7 +14,7 @@ from exectax.runner.spend import Spend
 from exectax.specs.arms import workers_of
 from exectax.specs.benchmark import CUSTOMER, JUDGE
 
-_TYPES: tuple[str, ...] = (
+_TYPES = (
     "run",
     "arm",
     "judge",
@@ -25,8 +25,8 @@ _TYPES: tuple[str, ...] = (
     "reply",
     "result",
     "regrade",
+    "early_stop",
 )
-_TYPES += ("early_stop",)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ class Progress:
     episodes: int
     calls: int
     spend_usd: float | None
-    skipped: int = 0
+    skipped: int
+    others_calls: int
+    """Those of `calls` that a judge or a played customer made."""
 
     @property
     def pending(self) -> int:
@@ -47,7 +49,7 @@ class RunState:
         self, folder: Path, own_files: Collection[Path] = (), on_line: Callable[[records.Record], None] | None = None
     ) -> None:
         """The lines of `own_files` are not read: their writer hands them to `add`."""
-        self.calls = 0
+        self.calls = self._others_calls = 0
         self.budget_usd: float | None = None
         self.attempts: Counter[str] = Counter()
         """The latest attempt's number, for each pending episode that has been started."""
@@ -113,6 +115,7 @@ class RunState:
                 self._other_calls[call] = workers_of(self._arm_of(record))
             case records.Request():
                 self.calls += 1
+                self._others_calls += record.purpose in records.NOT_THE_ARMS
                 if other := f"{JUDGE} {record.judge}" if record.judge else self._other_payers.get(record.purpose):
                     self._other_calls[record.episode_id, record.episode_attempt, record.call] = other
             case records.Reply():
@@ -148,7 +151,7 @@ class RunState:
     @property
     def progress(self) -> Progress:
         skipped = sum(len(self._not_begun[arm]) for arm in self.early_stops)
-        return Progress(len(self._done), len(self._arms), self.calls, self.spend_usd, skipped)
+        return Progress(len(self._done), len(self._arms), self.calls, self.spend_usd, skipped, self._others_calls)
 
     @property
     def spend_usd(self) -> float | None:
