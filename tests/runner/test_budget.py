@@ -7,8 +7,9 @@ from exectax.errors import InputError
 from exectax.home import Home
 from exectax.llm import price_table
 from exectax.rawlog import read_run
+from exectax.runner.estimating import estimate
 from exectax.runner.planning import plan_run
-from exectax.runner.preflight import estimate, preflight
+from exectax.runner.preflight import preflight
 from exectax.runner.run_state import RunState
 from exectax.specs.loading import load_benchmark
 from tests.support.bench import in_turn, lookups, run, write_benchmark

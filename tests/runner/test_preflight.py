@@ -5,8 +5,9 @@ from types import SimpleNamespace
 import pytest
 
 from exectax.llm.cures import request_problems
+from exectax.runner.estimating import INPUT_TOKENS_PER_CALL, TOKENS_PER_PAGE, TOKENS_PER_SCREENSHOT, estimate
 from exectax.runner.live_check import check_live
-from exectax.runner.preflight import INPUT_TOKENS_PER_CALL, TOKENS_PER_PAGE, TOKENS_PER_SCREENSHOT, estimate, warnings
+from exectax.runner.preflight import warnings
 from exectax.specs.arms import Arm
 from exectax.specs.loading import load_benchmark
 from exectax.specs.starter import write_starter

@@ -4,7 +4,8 @@ import pytest
 
 from exectax.errors import InputError
 from exectax.home import Home
-from exectax.runner.preflight import estimate, preflight
+from exectax.runner.estimating import estimate
+from exectax.runner.preflight import preflight
 from exectax.runner.run_state import RunState
 from exectax.specs.arms import Arm
 from exectax.specs.identity import arm_identity

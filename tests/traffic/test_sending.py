@@ -4,7 +4,8 @@ import pytest
 
 from exectax.errors import InputError
 from exectax.home import Home
-from exectax.runner.preflight import estimate, preflight
+from exectax.runner.estimating import estimate
+from exectax.runner.preflight import preflight
 from exectax.runner.replay import replay_episodes
 from tests.support.bench import in_order
 from tests.support.cli import exectax

@@ -76,7 +76,7 @@ def _check_live(endpoints: dict[str, "Endpoint"]) -> None:
 
 
 def _print_estimates(loaded: "LoadedBenchmark") -> None:
-    from exectax.runner.preflight import REPLAY_SPEND_ASSUMES, SPEND_ASSUMES, estimate
+    from exectax.runner.estimating import REPLAY_SPEND_ASSUMES, SPEND_ASSUMES, estimate
 
     estimates = estimate(loaded)
     table = plain_table()
