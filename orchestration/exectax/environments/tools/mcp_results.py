@@ -1,11 +1,10 @@
 """Turns an MCP tool's result into the text that the agent sees."""
 
-import json
 from typing import Any
 
 from mcp.types import CallToolResult, ContentBlock, EmbeddedResource, ResourceLink, TextContent, TextResourceContents
 
-from exectax.environments.json_data import compact
+from exectax.environments.json_data import compact, parsed
 
 
 def result_text(result: CallToolResult) -> str:
@@ -27,12 +26,5 @@ def _text(block: ContentBlock) -> str:
 def _is_repeated(structured: Any, parts: list[str]) -> bool:
     """Whether the text already holds the data. SDKs wrap a plain value or a list in an object of one field."""
     forms = [structured, *(structured.values() if isinstance(structured, dict) and len(structured) == 1 else ())]
-    parsed = list(map(_parsed, parts))
-    return bool(parts) and any(form in (*parts, *parsed, parts, parsed) for form in forms)
-
-
-def _parsed(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
+    data = list(map(parsed, parts))
+    return bool(parts) and any(form in (*parts, *data, parts, data) for form in forms)
