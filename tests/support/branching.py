@@ -16,9 +16,9 @@ CLOSE_ONE = {
 DONE = call("finish", answer="done")
 
 
-def careless(fatal_step, steps=7):
+def careless(fatal_step):
     """Looks the order up again and again, but at one step closes the wrong one, which nothing can reopen."""
-    replies = [call("close", order="2") if step == fatal_step else LOOK for step in range(1, steps)]
+    replies = [call("close", order="2") if step == fatal_step else LOOK for step in range(1, 7)]
     return lambda request: [*replies, DONE][turns(request)]
 
 
@@ -39,5 +39,5 @@ def branch(path, home, parent_id, arm, step=None, **options):
     return Brancher(home, load_benchmark(path), read_parent(home, parent_id), Request(arm, step, **options)).run()
 
 
-def parent_id(ran, arm="a"):
-    return next(line.episode_id for line in ran.lines("episode") if line.arm == arm)
+def parent_id(ran):
+    return next(line.episode_id for line in ran.lines("episode") if line.arm == "a")

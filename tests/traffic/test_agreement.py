@@ -3,7 +3,7 @@ import pytest
 
 from exectax.cli.traffic import print_replayed
 from exectax.release.headlines import read_headlines
-from exectax.report.run_view import RunView
+from exectax.report.run_view import SECTIONS, RunView
 from exectax.report.runs import read_run
 from tests.support.cli import exectax
 from tests.support.provider import ScriptedProvider, call, calls, say
@@ -130,7 +130,7 @@ def test_the_terminal_shows_the_rates_and_says_that_they_are_not_success(publish
 def test_the_report_shows_agreement_in_place_of_all_that_rests_on_grades(published):
     with duckdb.connect(published.home.latest / "exectax.duckdb", read_only=True) as release:
         view = RunView(read_run(release, "replayed"))
-        sections = {name: view.section(name).striptags() for name in view.titles()}
+        sections = {name: html.striptags() for name in SECTIONS if (html := view.section(name))}
 
     assert list(sections) == ["agreement", "replay-costs", "disagreements", "losses"]
     assert all(text in sections["agreement"] for text in ("Agreement is not success", "noise floor", "55.7%"))

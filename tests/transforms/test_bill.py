@@ -15,13 +15,14 @@ gpt-4o costs $2.50 a million input tokens, $1.25 if cached, and $10 for output, 
 import json
 import random
 from datetime import timedelta
+from itertools import islice
 
 import pytest
 from pytest import approx
 
 from exectax.cli.audit import print_bill
 from exectax.release.latest import open_latest
-from exectax.report.run_view import RunView
+from exectax.report.run_view import SECTIONS, RunView
 from exectax.report.runs import read_run
 from tests.support.cli import exectax
 from tests.support.importing import import_logs
@@ -188,9 +189,9 @@ def test_an_audit_s_page_opens_with_its_bill_and_a_benchmark_s_does_not(publishe
         audit, benchmark = (RunView(read_run(release, run_id)) for run_id in (runs["whole"], "bill-timed"))
 
         assert "<h1>At least $0.549 of the $0.644" in audit.verdict()
-        assert list(audit.titles().values())[:2] == ["The bill", "Caching"]
+        assert list(islice(filter(audit.section, SECTIONS), 2)) == ["bill", "cache-use"]
         assert "refund: order has the wrong type" in audit.section("bill")
-        assert "bill" not in benchmark.titles()
+        assert not benchmark.section("bill")
         assert "40.0% of input was read from cache" in benchmark.section("caching")
         assert "prefix unchanged, but not read from cache" in benchmark.section("losses")
 

@@ -26,7 +26,7 @@ from exectax.llm.reuse.history import PromptHistory
 from exectax.llm.streams.assembly import assemble, assembled_body, is_stream
 from exectax.llm.streams.events import DONE
 from exectax.outcomes import WASTED
-from exectax.records import Message, Purpose, Reply, Request, Usage
+from exectax.records import Message, Reply, Request, Usage
 
 APIS: dict[str, Api] = {api.name: api for api in (CHAT, RESPONSES, MESSAGES, GENERATE_CONTENT)}
 _LOGGERS_MARK = re.compile(
@@ -85,13 +85,7 @@ class Judged(NamedTuple):
     verdict: Verdict
 
 
-def record_call(
-    transcript: Transcript,
-    call: LoggedCall,
-    purpose: Purpose = "act",
-    agent: str | None = None,
-    history: PromptHistory | None = None,
-) -> tuple[Reply, Judged]:
+def record_call(transcript: Transcript, call: LoggedCall, history: PromptHistory | None) -> tuple[Reply, Judged]:
     """Judges the call and adds it, with its prompt. The steps are the caller's to add.
 
     `history` holds the log's earlier calls. Without it, repeats and prefixes stay unknown.
@@ -100,8 +94,6 @@ def record_call(
     reply = transcript.call(
         verdict.outcome,
         call.usage or completion.usage,
-        purpose=purpose,
-        agent=agent,
         at=call.zoned_start,
         problem=verdict.problem,
         is_repairable=verdict.is_repairable,
@@ -119,8 +111,7 @@ def record_call(
         **breakage_fields(completion, verdict),
     )
     request, _ = transcript.calls[-1]
-    if purpose == "act":
-        request.model = priced_model(call.model, completion.reported_model, call.provider)
+    request.model = priced_model(call.model, completion.reported_model, call.provider)
     if history and not _is_prompt_cut(call):
         _note_reuse(history, call, completion, request, reply)
     left_out = (call.api.history, *_NOT_FOR_THE_MODEL)

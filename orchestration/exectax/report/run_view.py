@@ -91,13 +91,10 @@ class RunView:
         """What the run was, the pick with its reasons, and the awards."""
         return self._render("verdict.html", pick=self.pick)
 
-    def titles(self) -> dict[str, str]:
-        """The titles of the sections that this run has, by name and in order. It draws no chart."""
-        return {name: topic.title for name, topic in SECTIONS.items() if self._content(name)}
-
     def section(self, name: str) -> Markup:
         """One of `SECTIONS`, which is empty if the run has nothing to show in it."""
-        topic, content = SECTIONS[name], self._content(name)
+        topic = SECTIONS[name]
+        content = None if self.run.is_replay and name not in _OF_A_REPLAY else topic.read(self.run)
         return self._render(topic.template, title=topic.title, content=content) if content else Markup()
 
     def draw(self, chart: Chart) -> Markup:
@@ -105,9 +102,6 @@ class RunView:
         from exectax.report.drawing import draw
 
         return draw(chart, self.run.markers)
-
-    def _content(self, name: str) -> object:
-        return None if self.run.is_replay and name not in _OF_A_REPLAY else SECTIONS[name].read(self.run)
 
     def _render(self, template: str, **context: object) -> Markup:
         return render(

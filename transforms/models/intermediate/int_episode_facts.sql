@@ -51,7 +51,6 @@ action_sums as (
         {{ holds_anywhere('is_lost_write') }} as has_lost_write,
         {{ strict_sum('cast(has_written as int)') }} as writes,
         bool_or(has_target) as is_in_browser,
-        max(step) as last_action_step,
         max(step) filter (where is_progress) as last_progress_step,
         max(step) filter (where times_needed > 0) as last_needed_step,
         max(step) filter (where not is_error) as last_working_step,
