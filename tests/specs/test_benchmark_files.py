@@ -66,6 +66,8 @@ def test_a_misspelt_preset_gets_a_suggestion(refusal):
         ({"model": "local/./gone.gguf"}, "gone.gguf doesn't exist"),
         ({"suites": "./s.yaml, s.yaml"}, "another suite is called 's'"),
         ({"suites": "{suite: ./s.yaml, tags: [g11]}"}, "has the tag 'g11'. Did you mean 'g1'?"),
+        ({"suites": "{suite: ./s.yaml, skip_tags: [g11]}"}, "has the tag 'g11'. Did you mean 'g1'?"),
+        ({"suites": "{suite: ./s.yaml, skip_tags: [g0, g1]}"}, "skip_tags leaves no task"),
     ],
 )
 def test_mistakes_in_a_benchmark_file_are_explained(benchmark, refusal, written, message):
@@ -113,6 +115,11 @@ def test_judged_tasks_need_a_judge(benchmark, write, refusal):
     write("j.yaml", "name: j\ntasks: [{id: t, goal: Go, expect: {judge: A polite reply}}]")
     assert "only a model can grade" in refusal(load_benchmark, benchmark(suites="./j.yaml"))
     assert load_benchmark(benchmark("judge: {model: openai/y}", suites="./j.yaml")).spec.judge.model == "openai/y"
+
+
+def test_a_sample_is_drawn_from_the_tasks_that_are_not_skipped(benchmark):
+    (suite,) = load_benchmark(benchmark(suites="{suite: ./s.yaml, skip_tags: g0, sample: 5}")).suites
+    assert [task.tags for task in suite.tasks] == [["g1"]] * 5
 
 
 def test_a_sample_is_seeded_and_spread_over_families(benchmark):

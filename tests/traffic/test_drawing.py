@@ -117,6 +117,7 @@ def test_the_drawn_requests_are_not_held_in_memory(tmp_path):
         ({"arms": [{"parser": "lenient"}]}, r"benchmark.yaml:8: arms\[0\].parser"),
         ({"arms": [{"command": ["agent"]}]}, r"benchmark.yaml:8: arms\[0\].command"),
         ({"choice": {"max_steps": 3}}, r"benchmark.yaml:4: suites\[0\].max_steps"),
+        ({"choice": {"skip_tags": ["big"]}}, r"benchmark.yaml:4: suites\[0\].skip_tags"),
         ({"suite": {"instructions": "Be kind."}}, r"suite.yaml:3: instructions"),
     ],
 )

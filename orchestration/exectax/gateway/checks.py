@@ -29,7 +29,7 @@ def command_problems(arm: Arm, suites: list[Suite]) -> Iterator[str]:
             yield (
                 f"arm {arm.name} hears a customer only when it calls the ask_user tool, so it can't be graded on "
                 f"{len(unheard)} task(s) of suite {suite.name}, such as {unheard[0].id}: their customer speaks "
-                "unasked, or they are browser tasks, where it has no tools. Leave them out with `tags`."
+                "unasked, or they are browser tasks, where it has no tools. Leave them out with `skip_tags`."
             )
 
 

@@ -36,6 +36,8 @@ class SuiteChoice(Spec):
     """A bundled suite's name, or a file."""
     tags: Texts = []
     """Keep the tasks that have one of these tags. A logged request has one tag, its model."""
+    skip_tags: Texts = []
+    """Leave out the tasks that have one of these tags."""
     sample: PositiveInt | None = None
     """Keep this many tasks, drawn with the benchmark's seed and spread over the families, or a log's conversations."""
     max_steps: StepLimit | None = None

@@ -12,10 +12,13 @@ from exectax.specs.suite import Suite
 
 def select(suite: Suite, choice: SuiteChoice, seed: int) -> Suite:
     known = sorted({tag for task in suite.tasks for tag in task.tags})
-    for tag in choice.tags:
+    for tag in [*choice.tags, *choice.skip_tags]:
         if tag not in known:
             raise InputError(f"no task of {suite.name} has the tag '{tag}'. {suggest(tag, known)}")
     tasks = [task for task in suite.tasks if not choice.tags or set(choice.tags) & set(task.tags)]
+    tasks = [task for task in tasks if not set(choice.skip_tags) & set(task.tags)]
+    if choice.skip_tags and not tasks:
+        raise InputError(f"skip_tags leaves no task of {suite.name}.")
     if choice.sample:
         kept = set(draw_order({task.id: task.family or task.id for task in tasks}, seed)[: choice.sample])
         tasks = [task for task in tasks if task.id in kept]

@@ -39,10 +39,15 @@ def _check_replay(spec: Benchmark, top: Place, mistakes: Mistakes) -> None:
     _refuse(spec, ["judges" if spec.judges else "judge", "rates", "pick_by", "stop_early"], top, mistakes, _UNGRADED)
     _refuse(spec.needs, ["min_success_rate", "max_silent_failure_rate"], top.at("needs"), mistakes, _UNGRADED)
     for index, choice in enumerate(spec.suites):
-        limits = ["max_steps", "time_limit_s"]
+        place = top.at("suites", index)
         _refuse(
-            choice, limits, top.at("suites", index), mistakes, "each episode is one call, under the arm's timeout_s"
+            choice,
+            ["max_steps", "time_limit_s"],
+            place,
+            mistakes,
+            "each episode is one call, under the arm's timeout_s",
         )
+        _refuse(choice, ["skip_tags"], place, mistakes, "`tags` names the logged models to keep")
     for index, arm in enumerate(spec.arms):
         place = top.at("arms", index)
         _refuse(arm, ["command"], place, mistakes, "the requests come from the log, so no program is run")
