@@ -1,3 +1,4 @@
+import gc
 import signal
 
 import pytest
@@ -8,6 +9,12 @@ from tests.support import shared_release
 def pytest_configure():
     # A shell ignores Ctrl-C for what it starts with `&`, and the commands that tests interrupt would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # A worker imports a gigabyte of libraries, which the default setting would scan again and again.
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.hookimpl(trylast=True)
