@@ -34,9 +34,9 @@ def test_an_unset_secret_hides_nothing():
     assert Secrets([None, ""]).hide("text") == "text"
 
 
-def found_in(name, value, is_from_file=True):
+def found_in(name, value):
     secrets = Secrets()
-    secrets.add_variables({name: value}, [name] if is_from_file else [])
+    secrets.add_variables({name: value}, [name])
     return secrets
 
 

@@ -14,9 +14,8 @@ LOOKBACK_BLOCKS = 20
 
 
 class Claude:
-    def __init__(self, *replies, thinks=True):
+    def __init__(self, *replies):
         self.replies = iter(replies)
-        self.thinks = thinks
         self.cached = []
         """For each request, the blocks that were read from the cache."""
         self.written = []
@@ -42,7 +41,7 @@ class Claude:
         self.written.append(blocks[hit : max(ends, default=0)])
         self._prefixes[thought := f"Thought {request.number}."] = blocks
         usage = Tokens(len("".join(blocks)) // 4, 10, len("".join(blocks[:hit])) // 4)
-        return next(self.replies).but(thinking=thought if self.thinks else None, usage=usage)
+        return next(self.replies).but(thinking=thought, usage=usage)
 
 
 def _blocks(body):

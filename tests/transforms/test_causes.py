@@ -32,8 +32,8 @@ def failed(step, **fields):
     return step | {"changes": [], "is_error": True, "is_transient": False} | fields
 
 
-def met(step, milestones=1):
-    return step | {"milestones_met": milestones}
+def met(step):
+    return step | {"milestones_met": 1}
 
 
 def harm(path, standing):
