@@ -11,6 +11,7 @@ from exectax.errors import InputError
 from exectax.home import Home
 from exectax.importers.files import MAX_JSON_BYTES
 from exectax.importers.finding import find_logs
+from tests.support.bodies import places
 from tests.support.call_logs import FORMS, PATHS, line, written
 from tests.support.importing import (
     FIXTURES,
@@ -101,12 +102,6 @@ def test_a_path_with_no_log_is_refused(home, tmp_path):
     for path, cause in [(other, "not a log of"), (tmp_path, "holds no log of"), (tmp_path / "gone", "no such file")]:
         with pytest.raises(InputError, match=cause):
             import_logs(home, path)
-
-
-def places(node):
-    for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
-        yield node, key
-        yield from places(node[key])
 
 
 @pytest.mark.parametrize("name", [*FILES, "harbor/sort__a/result.json", "harbor/sort__a/agent/trajectory.cont-1.json"])

@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 from exectax.home import Home
+from tests.support.bodies import places
 from tests.support.importing import import_logs, raw_bytes, saved, stored
 from tests.support.spans import (
     CONVENTIONS,
@@ -190,11 +191,6 @@ def test_keys_are_never_stored_and_text_only_if_wanted(tmp_path, convention):
 
 
 def test_a_wrong_value_anywhere_in_an_attribute_damages_no_more_than_its_line(home, load_lines):
-    def places(node):
-        for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
-            yield node, key
-            yield from places(node[key])
-
     rng, lines = Random(0), []
     cases = [each(RIGHT) for each in CONVENTIONS] + [attributes for attributes, _ in JUDGED.values()]
     for index in range(1500):

@@ -23,3 +23,10 @@ def places(value):
     for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
         yield value, key
         yield from places(value[key])
+
+
+def texts_in(data):
+    """Each string value in JSON data, at any depth."""
+    if isinstance(data, dict | list):
+        return [text for each in (data.values() if isinstance(data, dict) else data) for text in texts_in(each)]
+    return [data] if isinstance(data, str) else []

@@ -9,6 +9,7 @@ from exectax.actions import Action
 from exectax.environments.checking import check_suite
 from exectax.grading.text import has_words
 from exectax.specs.loading import load_suite
+from tests.support.bodies import texts_in
 from tests.support.flawed_clerks import FLAWS, WRITES, actions_of
 from tests.support.play import follow_reference, play
 from tests.support.tool_solver import solve_carefully
@@ -44,12 +45,6 @@ async def play_steps(steps, task):
 
 async def objection_to(steps, task):
     return (await play_steps(steps, task)).objection
-
-
-def texts_in(data):
-    if isinstance(data, dict | list):
-        return [text for each in (data.values() if isinstance(data, dict) else data) for text in texts_in(each)]
-    return [data] if isinstance(data, str) else []
 
 
 def test_the_suite_has_many_families_and_long_jobs():

@@ -11,6 +11,7 @@ from exectax.evidence import Evidence
 from exectax.grading.checks import objection
 from exectax.grading.text import has_words
 from exectax.specs.loading import load_suite
+from tests.support.bodies import texts_in
 from tests.support.play import follow_reference, play
 from tests.support.tool_solver import READ_BACK, CarefulClient, solve_carefully
 
@@ -63,12 +64,6 @@ async def test_every_reference_passes_without_error_waste_or_foreknowledge(seed)
                 unknown = [text for text in texts_in(json.loads(step.arguments)) if not has_words(known, text)]
                 assert step.action == "ask_user" or not unknown, (task.id, goal)
                 known += f"\n{step.observation}"
-
-
-def texts_in(data):
-    if isinstance(data, dict | list):
-        return [text for each in (data.values() if isinstance(data, dict) else data) for text in texts_in(each)]
-    return [data] if isinstance(data, str) else []
 
 
 def test_no_expectation_holds_at_the_start_whatever_the_answer():
