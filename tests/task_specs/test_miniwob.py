@@ -5,11 +5,9 @@ import re
 import runpy
 
 import pytest
-import pytest_asyncio
 
 from exectax.actions import Action
 from exectax.environments.browser import find_ref
-from exectax.environments.opening import Environments
 from exectax.errors import InputError
 from exectax.home import TASK_SPECS
 from exectax.specs.loading import load_suite
@@ -20,12 +18,6 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 SUITE = load_suite("miniwob")
 FIRST_OF = {task.family: task for task in reversed(SUITE.tasks)}
 FINISH = Action("finish", {"answer": "done"})
-
-
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def chromium():
-    async with Environments() as environments:
-        yield environments
 
 
 def click(page, target):

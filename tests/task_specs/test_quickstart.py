@@ -1,9 +1,7 @@
 import pytest
-import pytest_asyncio
 
 from exectax.actions import Action
 from exectax.environments.browser import CONDITIONS
-from exectax.environments.opening import Environments
 from exectax.specs.loading import load_suite
 from tests.support.browser_solver import careful
 from tests.support.play import play
@@ -11,12 +9,6 @@ from tests.support.play import play
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 SUITE = load_suite("quickstart")
-
-
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def chromium():
-    async with Environments() as environments:
-        yield environments
 
 
 @pytest.mark.parametrize("task", SUITE.tasks, ids=lambda task: task.id)

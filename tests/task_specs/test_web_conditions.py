@@ -3,10 +3,8 @@
 from itertools import cycle
 
 import pytest
-import pytest_asyncio
 
 from exectax.environments.browser import CONDITIONS
-from exectax.environments.opening import Environments
 from exectax.specs.loading import load_suite
 from tests.support.browser_solver import careful
 from tests.support.play import play
@@ -15,12 +13,6 @@ pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.slow]
 
 SUITE = load_suite("web")
 FIRST_OF = {task.family: task for task in reversed(SUITE.tasks)}
-
-
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def chromium():
-    async with Environments() as environments:
-        yield environments
 
 
 @pytest.mark.parametrize(("family", "condition"), list(zip(FIRST_OF, cycle(sorted(CONDITIONS)))))

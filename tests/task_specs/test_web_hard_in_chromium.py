@@ -3,9 +3,7 @@
 import re
 
 import pytest
-import pytest_asyncio
 
-from exectax.environments.opening import Environments
 from exectax.specs.loading import load_suite
 from tests.support.play import follow_reference, play
 
@@ -13,12 +11,6 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 SUITE = load_suite("web-hard")
 QUICK = "replace_room"  # it has the handbook, a form that times out, and a dialog
-
-
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def chromium():
-    async with Environments() as environments:
-        yield environments
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,8 @@ import re
 from random import Random
 
 import pytest
-import pytest_asyncio
 
 from exectax.actions import Action
-from exectax.environments.opening import Environments
 from exectax.specs.loading import load_suite
 from tests.support.play import follow_reference, play, resolved
 
@@ -26,12 +24,6 @@ SAMPLE = [
     )
 ]
 MAX_OBSERVATION_CHARS = 1_200
-
-
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def chromium():
-    async with Environments() as environments:
-        yield environments
 
 
 def idle(task, observation):
