@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from exectax.llm.formats.values import at, objects, text
+from exectax.llm.formats.values import SYSTEM_FIELDS, at, objects, text
 from exectax.records import Message, Preamble
 
-_SYSTEM_FIELDS = ("system", "instructions", "systemInstruction", "system_instruction")
 _PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 _SHOWN_FIELDS = ("role", "content", "parts", "tool_calls", "tool_call_id", "type", "id", "status", "name", "images")
 
@@ -68,9 +67,9 @@ def read_setup(preamble: Preamble) -> Setup:
 
 
 def setup_of(fields: Message, system: list[Message]) -> Setup:
-    given = [*(message.get("content") for message in system), *(fields.get(name) for name in _SYSTEM_FIELDS)]
+    given = [*(message.get("content") for message in system), *(fields.get(name) for name in SYSTEM_FIELDS)]
     prompt = "\n\n".join(block.text for each in given for block in _blocks(at(each, "parts") or each))
-    settings = {name: value for name, value in fields.items() if name not in (*_SYSTEM_FIELDS, "tools")}
+    settings = {name: value for name, value in fields.items() if name not in (*SYSTEM_FIELDS, "tools")}
     return Setup(prompt, list(_tools(fields.get("tools"))), settings)
 
 

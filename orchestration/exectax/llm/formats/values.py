@@ -6,6 +6,8 @@ from typing import Any
 from exectax.llm.replies import ToolCall
 from exectax.records import Message
 
+SYSTEM_FIELDS = ("system", "instructions", "systemInstruction", "system_instruction")
+"""The fields of a request that may hold its system prompt, in any wire format."""
 _MAX_TOKENS = 10**9
 
 

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from exectax.llm.formats.values import at, objects
+from exectax.llm.formats.values import SYSTEM_FIELDS, at, objects
 from exectax.records import Message, PrefixBreak
 
 _HISTORIES = ("messages", "input", "contents")
-_SYSTEMS = ("system", "instructions", "systemInstruction", "system_instruction")
 _FORMATS = (
     ("response_format",),
     ("text", "format"),
@@ -73,7 +72,7 @@ def prompt_blocks(body: Message) -> PromptBlocks | None:
     if not messages or any(map(body.get, _KEPT_BY_THE_PROVIDER)):
         return None
     leading = next((i for i, each in enumerate(messages) if each.get("role") not in ("system", "developer")), 0)
-    system = [*map(body.get, _SYSTEMS), *messages[:leading]]
+    system = [*map(body.get, SYSTEM_FIELDS), *messages[:leading]]
     blocks = list(_tool_blocks(encoded(body.get("tools") or body.get("functions") or [])))
     for form in filter(None, (at(body, *path) for path in _FORMATS)):
         blocks.append(Block(hash(data := encoded(form)), hash(data), len(data), "format_changed", 1))
@@ -85,7 +84,7 @@ def prompt_blocks(body: Message) -> PromptBlocks | None:
         for start in range(0, len(data), _MESSAGE_PIECE):
             piece = data[start : start + _MESSAGE_PIECE]
             blocks.append(Block(hash(piece), hash(piece), len(piece), "turn_rewritten", number))
-    settings = {name: value for name, value in body.items() if name not in (*_HISTORIES, *_SYSTEMS, "tools")}
+    settings = {name: value for name, value in body.items() if name not in (*_HISTORIES, *SYSTEM_FIELDS, "tools")}
     return PromptBlocks(blocks, messages[leading:], starts, hash(encoded(settings)), _asks_for_long_cache(body))
 
 
