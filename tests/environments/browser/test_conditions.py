@@ -94,6 +94,8 @@ async def test_a_fault_is_shown_and_a_careful_agent_gets_past_it(environments, c
         assert (played.steps[-1].action == "escalate") == (kind == "access_revoked")
     if kind == "timeout" and step.step:
         assert step.environment_ms > step.injected_ms == 60_000
+    if kind == "dropped_connection":
+        assert step.environment_ms < 10_000, "the arm was charged for our wait for a page that had already failed"
     if not is_served:
         assert site.state["notes"] == ([] if kind == "access_revoked" else ["milk"])
 

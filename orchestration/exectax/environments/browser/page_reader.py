@@ -85,6 +85,8 @@ class Reader:
         deadline = time.monotonic() + self._timeout_s / 2
         # Half a page looks whole to the agent, so a slow server or machine is given longer than an image is.
         while (document := await read_page(tab, self._tabs.is_posted())).is_partial and time.monotonic() < deadline:
+            if self._tabs.has_failed_to_load():
+                break  # The rest of the page will never come.
             await asyncio.sleep(PARSING_POLL_S)
         self._tabs.effects.expects_download |= document.starts_download
         if not (is_last_read or (self._tabs.is_settled() and events == self._tabs.events)):
