@@ -14,8 +14,9 @@ run: setup
 test: setup
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "not slow"
 
+# A third worker uses the time in which these tests wait for clocks and servers.
 test-slow: setup
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m slow
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder -m slow
 
 test-agents: .venv/installed $(SDKS)/installed
 	$(BIN)/pytest $(SDK_PINS)/ledgers.py $(SDK_PINS)/traces.py
