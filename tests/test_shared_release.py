@@ -23,6 +23,7 @@ def unpublishable(home):
     (home.raw / "broken" / "log.jsonl").write_text("not a record\n")
 
 
+@pytest.mark.slow
 def test_only_the_modules_of_broken_scenarios_go_without_a_release(tmp_path):
     modules = [SimpleNamespace(__name__=each.__name__, scenario=each) for each in (sound, raising, unpublishable)]
     releases = Releases(tmp_path, modules)

@@ -71,6 +71,7 @@ async def test_a_stall_of_the_loop_that_ends_long_before_the_work_does_is_not_ou
     assert clock.used_s() >= 0.5
 
 
+@pytest.mark.slow
 def test_the_throttles_waits_leave_an_episodes_time_and_its_limit(tmp_path):
     arms, suite = [{"requests_per_minute": 15}], {"time_limit_s": 3}
     ran, _ = run_replies(tmp_path, LOOK, RIGHT, arms=arms, suite=suite)
@@ -101,6 +102,7 @@ def test_the_wait_that_a_provider_asks_for_is_back_off_and_not_ours(tmp_path):
     assert ran.result.backoff_ms + ran.result.waited_ms <= ran.result.duration_ms + 0.2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("calls", "delay_s", "arm"), [(5, 0, {"requests_per_minute": 120}), (16, 2, {})], ids=["throttle", "gateway's cap"]
 )

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from exectax.agent.condensing import REST_LEFT_OUT
 from exectax.runner.replay import replay_episodes
 from tests.support.bench import RIGHT, logged_prompts, run, run_replies, write_benchmark
@@ -46,6 +48,7 @@ def run_in_small_window(folder, arm):
         return run(write_benchmark(folder, provider, arms=[arm], **browsing(LISTS)))
 
 
+@pytest.mark.slow
 def test_a_window_smaller_than_the_default_memory_costs_no_episode_and_no_attempt(tmp_path):
     ran = run_in_small_window(tmp_path, {})
 
@@ -54,5 +57,6 @@ def test_a_window_smaller_than_the_default_memory_costs_no_episode_and_no_attemp
     assert [replay.divergence for replay in replay_episodes(ran.home, [ran.result.episode_id])] == [None]
 
 
+@pytest.mark.slow
 def test_a_memory_that_the_user_set_is_not_lowered(tmp_path):
     assert run_in_small_window(tmp_path, {"memory_tokens": 20_000}).result.end_reason == "context_exceeded"

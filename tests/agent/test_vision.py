@@ -46,6 +46,7 @@ def images_in(request):
     return len(places_of("iVBORw0KGgo", request.messages))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("output", ["tools", "prompt"])
 def test_each_page_comes_with_a_picture_that_is_stored_once_outside_the_log(tmp_path, output):
     ran, requests = run_replies(tmp_path, *VISITS[:2], RIGHT, arms=[{"vision": True, "output": output}], **PAGES)

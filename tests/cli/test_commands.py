@@ -29,6 +29,7 @@ def test_init_names_the_next_commands(tmp_path):
     assert (tmp_path / "my bench/benchmark.yaml").exists()
 
 
+@pytest.mark.slow
 def test_check_estimates_and_leaves_a_total_unknown_when_a_part_is(tmp_path):
     unpriced = {"name": "unpriced", "model": "openai/m", "api_base": "http://127.0.0.1:9/v1"}
     benchmark = write_benchmark(tmp_path, [KEYED, unpriced])
@@ -38,6 +39,7 @@ def test_check_estimates_and_leaves_a_total_unknown_when_a_part_is(tmp_path):
     assert ["all", "arms", "8", "88", "480", "unknown", "unknown"] in rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["check", "run"])
 def test_a_missing_key_is_named_before_anything_is_written(tmp_path, command):
     result = exectax(command, write_benchmark(tmp_path, [KEYED]), "--home", tmp_path / "home")

@@ -20,6 +20,8 @@ from tests.support.cli import exectax
 from tests.support.project import arm, write_benchmark
 from tests.support.provider import ScriptedProvider, Tokens, call, fail, say
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-weekly-0123456789abcdef"
 
 

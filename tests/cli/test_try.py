@@ -11,6 +11,7 @@ from tests.support.cli import EXECTAX, exectax
 from tests.support.provider import ScriptedProvider, say
 
 
+@pytest.mark.slow
 def test_try_prints_each_step_as_it_happens_and_stores_nothing(tmp_path):
     has_read_step = threading.Event()
 
@@ -34,6 +35,7 @@ def test_try_prints_each_step_as_it_happens_and_stores_nothing(tmp_path):
     assert not list((tmp_path / "home").rglob("*.jsonl"))
 
 
+@pytest.mark.slow
 def test_try_makes_one_attempt_at_an_episode_that_a_broken_check_voids_and_names_the_cause(tmp_path):
     (tmp_path / "checks.py").write_text("def typo(evidence):\n    return evidence.answr == 'open'\n")
     task = lookups(1)[0] | {"expect": {"function": "./checks.py:typo"}}

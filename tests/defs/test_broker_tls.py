@@ -57,6 +57,7 @@ def test_tls_refuses_a_certificate_that_is_unknown_or_for_another_host(load, red
                 ping()
 
 
+@pytest.mark.slow
 def test_an_untrusted_certificate_is_explained_without_the_password(load, redis_server):  # noqa: F811
     with pytest.raises(InputError, match="ssl_ca_certs") as refusal:
         load(redis_server.tls_url)["require_worker"]()

@@ -93,6 +93,7 @@ def test_a_weekend_or_a_long_month_is_not_overdue(cron, gap):
     assert freshness_policy(cron).fail_window.to_timedelta() == 2 * gap
 
 
+@pytest.mark.slow
 def test_publishing_imports_neither_litellm_nor_playwright():
     code = "import sys, exectax.cli, exectax.defs.launching; print(*{'litellm', 'playwright'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

@@ -64,6 +64,7 @@ def test_a_program_is_scored_however_it_ends_and_leaves_no_process_or_folder(
     assert left_behind(tmp_path) == []
 
 
+@pytest.mark.slow
 def test_a_program_that_hangs_fails_at_the_time_limit(tmp_path, provider):
     code = FAMILY + "print('stuck', file=sys.stderr); time.sleep(600)"
     result = run(write_agent(tmp_path, provider, code, suite={"time_limit_s": 4})).result

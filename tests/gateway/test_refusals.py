@@ -55,6 +55,7 @@ def test_a_refusal_that_did_no_harm_or_was_the_programs_own_doing_leaves_it_scor
     assert (ran.result.status, ran.result.is_success, ran.stopped) == ("scored", is_success, {})
 
 
+@pytest.mark.slow
 def test_a_program_that_times_out_while_we_hold_its_request_is_not_scored(tmp_path, provider):
     code = """
         if not os.path.exists(__file__ + ".tried"):

@@ -62,6 +62,7 @@ def provider(tmp_path):
         yield provider
 
 
+@pytest.mark.slow
 def test_a_process_whose_tools_hang_in_threads_finishes_its_episode_and_exits_as_usual(tmp_path, provider):
     command = [sys.executable, "-c", PROGRAM, write_benchmark(tmp_path, provider, suite=SUITE)]
 

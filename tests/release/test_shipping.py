@@ -190,6 +190,7 @@ def test_a_failed_data_test_stops_the_release_and_shows_its_rows(home):
     assert re.search(r'dbt test scorecard_key: .*\n.*"run_id":"shipping","arm":"b"', str(refusal(home)))
 
 
+@pytest.mark.slow
 def test_a_held_connection_blocks_neither_the_next_release_nor_pruning(home):
     change(home, "update raw.run set keep_releases = 1, publish_to = 'BI_URL' where source = 'exectax'")
     change(home, "insert into raw.run by name select 'inspect' as source, timestamp '2100-01-01' as logged_at")

@@ -1,11 +1,11 @@
 """The report of a crowded run, measured in Chromium."""
 
-import duckdb
 import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright
 
 from exectax.environments.browser.chromium import find_chromium
+from exectax.release.latest import open_latest
 from exectax.report.page import report_page
 from exectax.report.runs import read_runs
 from tests.report.crowded import ARMS, CROWDED, TASKS, write_crowded
@@ -25,7 +25,7 @@ def scenario(home):
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def page(published):
-    with duckdb.connect(published.home.latest / "exectax.duckdb", read_only=True) as release:
+    with open_latest(published.home) as release:
         html = report_page(read_runs(release, CROWDED), "release-1")
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=find_chromium())

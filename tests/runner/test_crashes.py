@@ -102,6 +102,7 @@ def test_the_log_matches_the_providers_record_after_every_fault_and_three_kills(
     print(f"{len(served)} requests, {len(rows)} rows, {len(interrupted)} interrupted")
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_calls_and_the_run_resumes(tmp_path):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))
@@ -118,6 +119,7 @@ def test_a_full_disk_stops_the_calls_and_the_run_resumes(tmp_path):
     assert sorted(ran.values("result", "episode_id")) == sorted(ran.values("episode", "episode_id"))
 
 
+@pytest.mark.slow
 def test_two_processes_share_the_episodes_the_concurrency_and_the_budget(tmp_path):
     running, peak, other_has_called = set(), [], threading.Event()
 

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from exectax.environments.browser import find_ref
 from exectax.runner.replay import replay_episodes
 from tests.support.bench import RIGHT, run, write_benchmark
@@ -39,12 +41,14 @@ def replayed(folder, edit=lambda text: text):
     return replay_episodes(ran.home, [ran.result.episode_id])[0]
 
 
+@pytest.mark.slow
 def test_each_control_is_found_by_its_name_and_its_place_among_namesakes(tmp_path):
     replay = replayed(tmp_path)
 
     assert (replay.divergence, replay.replayed.is_success) == (None, True)
 
 
+@pytest.mark.slow
 def test_a_control_that_is_gone_stops_the_replay_and_is_named(tmp_path):
     replay = replayed(tmp_path, lambda text: text.replace('link \\"Last', 'link \\"Final'))
 

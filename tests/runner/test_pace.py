@@ -72,6 +72,7 @@ def test_a_few_429s_at_random_cost_an_arm_little_of_its_speed():
     assert simulate(lambda now: dice.random() > 0.03, 8, 1000)[-1] < 1.25 * simulate(lambda now: True, 8, 1000)[-1]
 
 
+@pytest.mark.slow
 def test_an_arm_finishes_under_a_limit_that_counts_refusals_with_no_attempt_lost(tmp_path, monkeypatch):
     # Back-off is the slot's own. With none, only a pace that they share can get the slots under the limit.
     monkeypatch.setattr("exectax.agent.connection._BACK_OFF", lambda retry: 0)
@@ -88,6 +89,7 @@ def test_an_arm_finishes_under_a_limit_that_counts_refusals_with_no_attempt_lost
     assert ran.values("reply", "outcome").count("rate_limited") < 40
 
 
+@pytest.mark.slow
 def test_a_wait_for_our_own_throttle_is_no_outage(tmp_path, monkeypatch):
     monkeypatch.setattr("exectax.agent.stop_policy.LAST_CHANCE_S", 2)
     monkeypatch.setattr("exectax.agent.connection._BACK_OFF", lambda retry: 0)

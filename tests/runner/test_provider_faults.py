@@ -60,6 +60,7 @@ def test_a_bad_key_or_model_stops_its_arm_at_once(tmp_path, status):
     assert sorted(entry.model for entry in provider.received) == ["a"] * 5 + ["bad"]
 
 
+@pytest.mark.slow
 def test_repeated_outages_stop_the_arm_and_a_resume_finishes_its_episodes(tmp_path):
     script = in_order(RIGHT, RIGHT, hang(60), fail(503))
     with ScriptedProvider(script) as provider:
@@ -101,6 +102,7 @@ def test_an_episode_that_the_provider_alone_cannot_serve_is_void(tmp_path):
     assert ran.values("result", "status").count("scored") == 29
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [fail(500), hang(60)], ids=["error", "timeout"])
 def test_an_episode_that_always_meets_an_outage_after_an_answer_is_void_in_the_end(tmp_path, monkeypatch, fault):
     monkeypatch.setattr(connection, "SENDS_PER_CALL", 1000)
@@ -111,6 +113,7 @@ def test_an_episode_that_always_meets_an_outage_after_an_answer_is_void_in_the_e
     assert (ran.values("result", "status"), ran.stopped) == (["stopped", "void", "void", "void"], {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [429, 503])
 def test_a_brief_fault_costs_no_attempt_though_another_call_was_answered_as_it_began(tmp_path, status):
     has_begun, is_answered = threading.Event(), threading.Event()
@@ -162,6 +165,7 @@ def test_a_rejected_request_is_void_after_three_attempts_and_many_stop_the_arm(t
     assert "scripted 400" in every.stopped["a"]
 
 
+@pytest.mark.slow
 def test_a_long_retry_after_does_not_keep_a_dead_arm_alive(tmp_path, monkeypatch):
     monkeypatch.setattr(stop_policy, "LAST_CHANCE_S", 0)
     with ScriptedProvider(lambda request: fail(503, {"Retry-After": "60"})) as provider:

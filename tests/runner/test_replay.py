@@ -24,6 +24,7 @@ def assert_all_replay(ran, benchmark="benchmark.yaml"):
     assert (summary.outcomes.total(), ran.lines("regrade")) == (len(replays), [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arm", "replies"),
     [

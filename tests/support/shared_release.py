@@ -5,13 +5,14 @@ import shutil
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 
-import duckdb
 import pytest
 from filelock import FileLock
 
 from exectax.home import Home
 from exectax.records import digest
+from exectax.release.latest import open_latest
 from tests.support.cli import exectax
 
 
@@ -21,8 +22,13 @@ class Published:
     notes: dict
     """What each module's scenario returned, by the module's name."""
 
+    @cached_property
+    def _database(self):
+        """Kept open, since opening it takes longer than most queries."""
+        return open_latest(self.home)
+
     def rows(self, sql, *parameters):
-        with duckdb.connect(self.home.latest / "exectax.duckdb", read_only=True) as release:
+        with self._database.cursor() as release:
             cursor = release.execute(sql, parameters)
             return [dict(zip((c[0] for c in cursor.description), row, strict=True)) for row in cursor.fetchall()]
 

@@ -1,8 +1,8 @@
-import duckdb
 import pytest
 
 from exectax.cli.traffic import print_replayed
 from exectax.release.headlines import read_headlines
+from exectax.release.latest import open_latest
 from exectax.report.run_view import SECTIONS, RunView
 from exectax.report.runs import read_run
 from tests.support.cli import exectax
@@ -128,7 +128,7 @@ def test_the_terminal_shows_the_rates_and_says_that_they_are_not_success(publish
 
 
 def test_the_report_shows_agreement_in_place_of_all_that_rests_on_grades(published):
-    with duckdb.connect(published.home.latest / "exectax.duckdb", read_only=True) as release:
+    with open_latest(published.home) as release:
         view = RunView(read_run(release, "replayed"))
         sections = {name: html.striptags() for name in SECTIONS if (html := view.section(name))}
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from datetime import timedelta
 
-import duckdb
 import pytest
 
 from exectax import records
@@ -13,6 +12,7 @@ from exectax.gate.judging import judge_run
 from exectax.gate.published_run import read_published_run
 from exectax.rawlog import log_files
 from exectax.release.headlines import read_headlines
+from exectax.release.latest import open_latest
 from exectax.report.ownership import total_cost
 from exectax.report.pick import pick
 from exectax.report.policies import policies
@@ -58,7 +58,7 @@ def by_arm(published, mart, run_id):
 
 
 def verdict(published, run_id):
-    with duckdb.connect(published.home.latest / "exectax.duckdb", read_only=True) as release:
+    with open_latest(published.home) as release:
         return " ".join(text for text, _ in pick(read_run(release, run_id)).lines())
 
 
@@ -113,7 +113,7 @@ def test_the_verdict_and_the_table_say_who_was_stopped_and_why(published, capsys
 
 def test_the_report_says_that_arms_lost_on_cost_and_ran_fewer_episodes(published):
     assert "its rivals were shown to lose on cost." in verdict(published, "stops-by-cost")
-    with duckdb.connect(published.home.latest / "exectax.duckdb", read_only=True) as release:
+    with open_latest(published.home) as release:
         run = read_run(release, "stops-by-cost")
         ownership = total_cost(run)
         assert "totals of fewer episodes" in " ".join(ownership.notes)

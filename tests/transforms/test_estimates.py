@@ -5,6 +5,8 @@ import shutil
 from datetime import timedelta
 from itertools import product
 
+import pytest
+
 from exectax.home import EXPECTATIONS, TASK_SPECS, TRANSFORMS, Home
 from exectax.metrics import METRICS
 from tests.support.cli import exectax
@@ -54,6 +56,7 @@ def test_uneven_logs_publish_with_each_figure_inside_its_interval_or_with_none(p
             assert (low, high) == (None, None) or low <= figure <= high, name
 
 
+@pytest.mark.slow
 def test_a_wrong_formula_in_sql_stops_the_publish(tmp_path):
     package = shutil.copytree(TRANSFORMS.parent / "orchestration" / "exectax", tmp_path / "copy" / "exectax")
     for folder in (TRANSFORMS, EXPECTATIONS, TASK_SPECS):

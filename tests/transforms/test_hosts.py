@@ -1,7 +1,6 @@
 """One model's hosts and providers side by side, in the mart and in the report."""
 
-import duckdb
-
+from exectax.release.latest import open_latest
 from exectax.report.hosts import hosts
 from exectax.report.runs import read_runs
 from tests.support.logs import RunLog
@@ -64,7 +63,7 @@ def test_an_import_that_logs_no_fault_has_no_fault_rate(published):
 
 
 def test_the_report_compares_only_models_with_several_hosts_and_says_what_blurs_the_comparison(published):
-    with duckdb.connect(published.home.latest / "exectax.duckdb", read_only=True) as release:
+    with open_latest(published.home) as release:
         runs = {run.run_id: run for run in read_runs(release)}
         section, alone = hosts(runs["hosts"]), hosts(runs["hosts-import"])
 

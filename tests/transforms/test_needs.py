@@ -2,11 +2,11 @@
 
 from datetime import timedelta
 
-import duckdb
 import pytest
 
 from exectax.cli.findings import print_pick
 from exectax.release.headlines import read_headlines
+from exectax.release.latest import open_latest
 from exectax.report.pick import pick
 from exectax.report.runs import read_runs
 from tests.support.logs import STARTED_AT, RunLog
@@ -93,7 +93,7 @@ def test_the_terminal_warns_of_episodes_without_calls_and_of_unjudged_calls(publ
 
 
 def test_the_pick_names_the_needs_and_an_arm_that_bypassed_the_gateway(published):
-    with duckdb.connect(published.home.latest / "exectax.duckdb", read_only=True) as release:
+    with open_latest(published.home) as release:
         said = {run.run_id: " ".join(pick(run).caveats) for run in read_runs(release) if "needs-" in run.run_id}
 
     bounds = "a p95 first token within 0.05 s, an execution tax of at most 50% and at most 25% provider faults"

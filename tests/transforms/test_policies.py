@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-import duckdb
 import pytest
 
+from exectax.release.latest import open_latest
 from exectax.report.run_view import RunView
 from exectax.report.runs import read_run
 from tests.support.importing import import_logs
@@ -87,7 +87,7 @@ def chosen(published, run_id):
 
 
 def section(published, run_id):
-    with duckdb.connect(published.home.latest / "exectax.duckdb", read_only=True) as release:
+    with open_latest(published.home) as release:
         return RunView(read_run(release, run_id)).section("policies").striptags()
 
 

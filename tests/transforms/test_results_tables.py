@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-import duckdb
 import pytest
 from pytest import approx
 
+from exectax.release.latest import open_latest
 from exectax.report.other_runs import other_runs
 from exectax.report.runs import read_run
 from tests.support.importing import import_logs
@@ -47,7 +47,7 @@ def test_stated_figures_reach_the_marts_and_the_pick(published):
 
 
 def test_tables_that_name_no_suite_are_set_side_by_side_only_if_they_share_a_task(published):
-    with duckdb.connect(published.home.latest / "exectax.duckdb", read_only=True) as release:
+    with open_latest(published.home) as release:
         first, apart = (other_runs(read_run(release, row(published, "arms", n)["run_id"])) for n in ("first", "apart"))
     assert {arm for arm, _ in first.tables[0].rows} == {"table-first", "table-again"} and apart is None
 

@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
-import duckdb
 import pytest
 
+from exectax.release.latest import open_latest
 from exectax.report.caveats import caveats
 from exectax.report.judges import judges
 from exectax.report.run_view import RunView
@@ -145,7 +145,7 @@ def test_a_lone_judge_has_a_pass_rate_and_nothing_to_agree_with(published):
 
 
 def test_the_report_warns_of_a_deciding_judges_bias_beside_the_pick_and_of_others_in_its_section(published):
-    with duckdb.connect(published.home.latest / "exectax.duckdb", read_only=True) as release:
+    with open_latest(published.home) as release:
         known, one_fair, rivals, patchy, lone = (
             read_run(release, f"judges-{name}") for name in ("known", "one-fair", "rivals", "patchy", "lone")
         )

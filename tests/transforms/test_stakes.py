@@ -3,10 +3,10 @@
 import tempfile
 from pathlib import Path
 
-import duckdb
 import pytest
 
 from exectax.errors import InputError
+from exectax.release.latest import open_latest
 from exectax.report.run_view import RunView
 from exectax.report.runs import read_runs
 from exectax.specs.loading import load_benchmark
@@ -67,7 +67,7 @@ def scenario(home):
 
 
 def section(published, run_id, name):
-    with duckdb.connect(published.home.latest / "exectax.duckdb", read_only=True) as release:
+    with open_latest(published.home) as release:
         (shown,) = (each for each in read_runs(release) if each.run_id == run_id)
         return RunView(shown).section(name).striptags()
 
@@ -81,7 +81,7 @@ def test_an_episode_has_its_worst_severity_and_the_sum_of_its_losses(published, 
 @pytest.mark.parametrize(("arm", "words"), [("harmful", "critical severity, a loss of $125.00"), ("right", "")])
 def test_an_episodes_transcript_gives_them(published, arm, words):
     episode_id = published.row("from episodes where run_id = 'staked' and arm = ?", arm)["episode_id"]
-    with duckdb.connect(published.home.latest / "exectax.duckdb", read_only=True) as release:
+    with open_latest(published.home) as release:
         assert harm(read_transcript(published.home, release, episode_id).facts) == words
 
 
@@ -104,7 +104,7 @@ def test_losses_decide_a_pick_by_total_cost(published):
     pick = published.row("from scorecard where run_id = 'staked-pick' and is_pick")
     assert (pick["arm"], pick["success_rate"]) == ("fails-the-cheap", 0.7)
     assert pick["chance_of_best"] > 0.95
-    with duckdb.connect(published.home.latest / "exectax.duckdb", read_only=True) as release:
+    with open_latest(published.home) as release:
         named = {each.run_id: each.other_costs for each in read_runs(release) if each.run_id in ("staked", "thinking")}
     assert named == {"staked": "people, infrastructure and stated losses", "thinking": "people and infrastructure"}
 

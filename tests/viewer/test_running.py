@@ -115,6 +115,7 @@ def test_a_damaged_log_is_named_and_does_not_take_the_front_page_down(going, ser
     assert f"{going.newest_file.name}, line 5: damaged line" in page
 
 
+@pytest.mark.slow
 def test_episodes_show_as_they_finish_and_the_reader_keeps_focus_place_and_typing(going, serve, page):
     page.goto(f"{serve(going.home).base_url}{to.episodes(RUN)}")
     expect(page.get_by_text("No episode has finished yet.")).to_be_visible()
@@ -134,6 +135,7 @@ def test_episodes_show_as_they_finish_and_the_reader_keeps_focus_place_and_typin
     expect(page.get_by_role("searchbox")).to_have_value("half a wo")
 
 
+@pytest.mark.slow
 def test_a_new_run_shows_on_an_open_front_page_and_its_overview_counts_on(tmp_path, writing, serve, page):
     home = Home(tmp_path)
     page.goto(str(serve(home).base_url))

@@ -6,10 +6,10 @@ import subprocess
 from contextlib import ExitStack
 from datetime import timedelta
 
-import duckdb
 import pytest
 
 from exectax.home import Home
+from exectax.release.latest import open_latest
 from exectax.warehouse import loading
 from exectax.warehouse.connection import open_warehouse
 from exectax.warehouse.dbt_project import DBT, project_path
@@ -65,7 +65,7 @@ def weeks_to_build(home):
 
 
 def released(home):
-    with duckdb.connect(home.latest.resolve() / "exectax.duckdb", read_only=True) as release:
+    with open_latest(home) as release:
         tables = [name for (name,) in release.execute("show tables").fetchall()]
         return {name: release.execute(f"from {name} order by all").fetchall() for name in tables}
 
