@@ -43,6 +43,17 @@ def test_a_signal_that_tells_most_failures_is_found():
     assert {(row["arm"], row["then_arm"], row["signal"]) for row in rows} == {(0, 1, "confidence_below")}
 
 
+def test_an_arm_that_ran_a_few_neighbours_among_many_tasks_keeps_its_clusters():
+    tasks = np.arange(5000)
+    solved = [tasks % 2, tasks >= 0, np.where(tasks < 40, tasks % 4 == 1, np.nan)]
+    gave_up = [tasks % 2 == 0, 0 * tasks, 0 * tasks]
+    *rows, chosen = rows_of(tasks, is_success=solved, cost_usd=[[1], [10], [20]], gave_up=gave_up)
+
+    assert chosen["verdict"] == "recommended"
+    with_the_pilot = [row for row in rows if row["clusters"] == 40]
+    assert with_the_pilot and all(row["success_rate_ci_low"] < row["success_rate_ci_high"] for row in with_the_pilot)
+
+
 def test_the_best_fixed_row_is_overrated_and_the_chosen_row_is_not():
     random = np.random.default_rng(0)
     runs = [list(PolicyStudy(*simulate(Setting(), random), Needs()).rows()) for _ in range(50)]

@@ -49,9 +49,10 @@ class PolicyStudy:
         self._episodes, self._needs = episodes, needs
         self._cluster_starts = np.flatnonzero(np.diff(cluster, prepend=-1))
         # Many clusters give nearly the same intervals when they are merged into groups, in far less time.
-        clusters = len(self._cluster_starts)
-        self._group = cluster * min(clusters, _MOST_GROUPS) // clusters
-        self._starts = np.flatnonzero(np.diff(self._group, prepend=-1))
+        # They are dealt in turn, so that an arm which ran only a few neighbouring clusters keeps those apart.
+        self._group = cluster % _MOST_GROUPS
+        self._in_group_order = np.argsort(self._group, kind="stable")
+        self._starts = np.flatnonzero(np.diff(self._group[self._in_group_order], prepend=-1))
         self._fold = self._group % FOLDS
         self._is_training: Flags = self._fold != np.arange(FOLDS + 1)[:, None]
         # A policy must beat an arm of unknown cost whatever that cost is, so as a rival the arm is free.
@@ -174,7 +175,7 @@ class PolicyStudy:
             yield label | {name: float(values[place]) for name, values in figures.items()}
 
     def _by_group(self, values: Floats) -> Floats:
-        return np.add.reduceat(values, self._starts, axis=-1)
+        return np.add.reduceat(values.take(self._in_group_order, -1), self._starts, axis=-1)
 
 
 def _best(candidates: Sequence[_Candidate]) -> list[_Candidate]:
