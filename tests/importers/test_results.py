@@ -87,6 +87,31 @@ def test_an_accent_typed_in_two_ways_is_one_name_and_a_count_may_have_a_thousand
     assert stored(home, "result", "stated_calls") == [1500, 1500]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "arm,task_id,is_success,cost_usd\nm,sort,yes,1\nm,sum,no,1\nm,Total,,2\nm,Average,0.5,1\n",
+        "task_id,is_success,cost_usd\nsort,yes,1\nsum,no,1\nTotal:,,2\nMean,50%,1\n",
+    ],
+)
+def test_an_arms_totals_are_left_out_and_a_task_named_sum_is_kept(home, table, content):
+    notes = table(content, arm=None if content.startswith("arm") else "m").notes
+    assert stored(home, "episode", "task_id") == ["sort", "sum"]
+    assert {f"Left out line {line}, which sums up other rows." for line in (4, 5)} <= set(notes)
+
+
+@pytest.mark.parametrize(("separator", "point", "thousands"), [("\t", ",", "."), ("\t", ".", ","), (";", ",", ".")])
+def test_a_table_that_shows_its_decimal_mark_has_thousands_with_the_other(home, table, separator, point, thousands):
+    row = ["a", "t", "1", f"0{point}25", f"1{thousands}000", f"1{thousands}250"]
+    table(HEADER.replace(",", separator) + separator.join(row))
+    assert stored(home, "result", "stated_cost_usd", "stated_calls", "duration_ms") == [(0.25, 1000, 1_250_000)]
+
+
+def test_a_plus_sign_stays_in_a_name(home, table):
+    assert table("arm,suite,task_id,is_success\nCommand R+,C,t,1\nCommand R+,C++,t,0\n").arms == ["Command-R+"]
+    assert stored(home, "task", "suite") == ["C", "C++"]
+
+
 def test_a_columns_own_name_comes_before_an_alias(table):
     assert table("model,arm,task_id,is_success\nm,a,t,1\nm,b,t,0\n").arms == ["a", "b"]
 
@@ -117,6 +142,8 @@ def test_free_episodes_and_missing_tasks_are_pointed_out(home, table):
             "line 3: the task 't' is in the family 'y', but line 2 puts it in 'x'",
         ),
         ("arm,task_id,family,is_success\na,t,x,1\na,u,X,1\n", "line 3: is the family 'X' the 'x' of line 2?"),
+        ("arm,task_id,suite,is_success\na,t,C,1\na,u,C#,1\n", "line 3: is the suite 'C#' the 'C' of line 2?"),
+        (PLAIN + "a,Total,1,1.375\n", "line 6: is 'Total' a task, or a summary of other rows?"),
         (HEADER + "a,t,0.5\n", "line 2: is_success: write true or false"),
         (HEADER + "a,t,#N/A\n", "line 2: is_success: #N/A is a spreadsheet's error"),
         (HEADER + ",t,1\n", "line 2: arm: this cell is empty"),

@@ -15,6 +15,8 @@ _TRUTHS = {
     **dict.fromkeys(("true", "t", "yes", "y", "pass", "passed", "success", "wahr", "vrai", "verdadero"), True),
     **dict.fromkeys(("false", "f", "no", "n", "fail", "failed", "failure", "falsch", "faux", "falso"), False),
 }
+_SUMMARY = {"total", "totals", "grand total", "sum", "average", "mean"}
+_ZERO_OR_ONE = re.compile(r"[01]([.,]0+)?")
 _LARGEST = 10**9
 _DECIMALS = re.compile(r"\D*(?:0|\d+(?![.,]\d{3}\b))([.,])\d+\D*")
 
@@ -45,8 +47,23 @@ class Notation:
 
     def number(self, cell: str) -> Decimal:
         if self.decimal_mark:
+            thousands_mark = "," if self.decimal_mark == "." else "."
+            cell = re.sub(rf"^(\D*[1-9]\d{{0,2}})[{thousands_mark}](\d{{3}}\D*)$", r"\1\2", cell)
             cell = re.sub(rf"(?<=\d[{self.decimal_mark}]\d{{3}})\b", "0", cell)
         return cells.amount(cell, self.separator)
+
+
+def is_summary(row: Mapping[str, str]) -> bool:
+    """Whether the row sums up others. Raises InputError if it could as well be a task with a name such as `sum`."""
+    arm, task, grade = (row.get(name, "").lower().rstrip(":") for name in ("arm", "task_id", "is_success"))
+    if task not in _SUMMARY:
+        return arm in _SUMMARY and not task
+    if arm and _ZERO_OR_ONE.fullmatch(grade):
+        raise InputError(
+            f"is {row['task_id']!r} a task, or a summary of other rows? "
+            "Give a task true or false as its is_success, or remove the summary."
+        )
+    return not (arm and grade in _TRUTHS)
 
 
 def read_row(row: Mapping[str, str], notation: Notation) -> Row:
@@ -87,7 +104,7 @@ def _value(name: str, cell: str, notation: Notation) -> str | bool | int | float
 
 
 def _truth(cell: str) -> bool:
-    if re.fullmatch(r"[01]([.,]0+)?", cell):
+    if _ZERO_OR_ONE.fullmatch(cell):
         return cell.startswith("1")
     if cell.lower() not in _TRUTHS:
         raise InputError("write true or false, yes or no, or 1 or 0. Leave it empty if the episode has no grade.")

@@ -8,7 +8,7 @@ from typing import Any
 from exectax.errors import InputError
 from exectax.importers import csv_rows
 from exectax.importers.log_file import LogFile, Place
-from exectax.importers.result_cells import Notation, Row, read_row
+from exectax.importers.result_cells import Notation, Row, is_summary, read_row
 from exectax.importers.shapes import milliseconds
 from exectax.importers.transcript import Agent, Source, Transcript, as_name, task_of
 from exectax.records import digest
@@ -25,7 +25,6 @@ _ALIASES = {
     "resolved": "is_success",
     "passed": "is_success",
 }
-_SUMMARY = {"total", "totals", "grand total", "sum", "average", "mean"}
 
 Cells = dict[str, str]
 
@@ -104,11 +103,11 @@ def _rows(log: LogFile, notes: list[str]) -> list[tuple[Place, Row]]:
     given = {"arm": log.arm} if log.arm and "arm" not in headings else {}
     rows = []
     for place, row in named:
-        if _is_summary(row):
-            notes.append(f"Left out line {place.line}, which sums up other rows.")
-            continue
         try:
-            rows.append((place, read_row(row | given, notation)))
+            if is_summary(row | given):
+                notes.append(f"Left out line {place.line}, which sums up other rows.")
+            else:
+                rows.append((place, read_row(row | given, notation)))
         except InputError as error:
             log.damage.report(InputError(f"{place}: {error}"))
     return rows
@@ -162,17 +161,13 @@ def _heading_of_each(log: LogFile, columns: Collection[str]) -> dict[str, str]:
     return headings
 
 
-def _is_summary(row: Cells) -> bool:
-    arm, task = (row.get(name, "").lower().rstrip(":") for name in ("arm", "task_id"))
-    return (arm in _SUMMARY and not task) or (task in _SUMMARY and not arm)
-
-
 def _refuse_contradictions(rows: Iterable[tuple[Place, Row]]) -> None:
     episodes: dict[tuple[object, ...], Place] = {}
     families: dict[tuple[str, str], tuple[str, Place]] = {}
     spellings: dict[tuple[str, str], tuple[str, Place]] = {}
     for place, row in rows:
-        for kind, name, stored in (("arm", row.arm, as_name(row.arm)), ("family", row.family or "", row.family or "")):
+        for kind, name in (("arm", row.arm), ("suite", row.suite or FORMAT), ("family", row.family or "")):
+            stored = name if kind == "family" else as_name(name)
             other, first = spellings.setdefault((kind, stored.lower()), (name, place))
             if other != name:
                 raise InputError(f"{place}: is the {kind} {name!r} the {other!r} of {_within(first)}? Rename one.")

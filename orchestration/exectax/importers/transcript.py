@@ -37,7 +37,7 @@ _MAX_DETAIL = 1000
 
 def as_name(*words: str | None) -> str:
     """The parts as a name for an arm or a suite, in the characters that a benchmark file allows."""
-    return re.sub(r"[^\w.+]+", "-", " ".join(filter(None, words))).strip("-.+") or "unnamed"
+    return re.sub(r"[^\w.+]+", "-", " ".join(filter(None, words))).lstrip("-.+").rstrip("-.") or "unnamed"
 
 
 def task_of(suite: str, task_id: str, **fields: Any) -> Task:
