@@ -1,6 +1,8 @@
 """Where a benchmark's steps run: in this process, in several, or on Celery's workers."""
 
+import multiprocessing.util
 import os
+import threading
 from importlib.util import find_spec
 
 import dagster as dg
@@ -24,6 +26,15 @@ def executor_for(workers: int) -> dg.ExecutorDefinition:
         return executor
     if workers == 1:
         return dg.in_process_executor
+    if multiprocessing.parent_process():  # each worker builds the job again
+        multiprocessing.util.Finalize(None, _wait_for_termination_thread, exitpriority=0)
     # Every step gets a process of its own. Forking them from one that has done the imports saves seconds on each.
     forked = {"forkserver": {"preload_modules": ["exectax.defs.graph"]}}
     return dg.multiprocess_executor.configured({"max_concurrent": workers, "start_method": forked})
+
+
+def _wait_for_termination_thread() -> None:
+    """Dagster's thread briefly holds a lock as its worker exits. If it died with the lock, Ctrl-C would hang the run."""
+    for thread in threading.enumerate():
+        if thread.name == "termination-handler":
+            thread.join(timeout=10)
