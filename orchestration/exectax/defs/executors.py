@@ -34,7 +34,7 @@ def executor_for(workers: int) -> dg.ExecutorDefinition:
 
 
 def _wait_for_termination_thread() -> None:
-    """Dagster's thread briefly holds a lock as its worker exits. If it died with the lock, Ctrl-C would hang the run."""
+    """Dagster's thread briefly holds a lock as its worker exits. If it died holding it, Ctrl-C would hang."""
     for thread in threading.enumerate():
         if thread.name == "termination-handler":
             thread.join(timeout=10)
