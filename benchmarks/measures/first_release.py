@@ -1,4 +1,4 @@
-"""This version beside the first release, in turn on the same machine. It needs a clone with its history."""
+"""This version beside the first one, in turn on the same machine. It needs a clone with its history."""
 
 import os
 import shutil
@@ -44,7 +44,7 @@ def first_release(bench: Bench) -> Iterator[Figure]:
         rounds = [(take(earlier), take(_ROOT)) for _ in range(bench.rounds)]
         then, now = map(median, zip(*rounds, strict=True))
         found = f"{now:.0f} s against {then:.0f} s: {now / then:.2f} x"
-        return Figure(measure, f"{most:g} x the first release", found, now <= most * then)
+        return Figure(measure, f"{most:g} x the first version", found, now <= most * then)
 
     for version in (earlier, _ROOT):
         small_run(version)  # compiles its bytecode, and has dbt parse its project
