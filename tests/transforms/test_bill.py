@@ -15,7 +15,6 @@ gpt-4o costs $2.50 a million input tokens, $1.25 if cached, and $10 for output, 
 import json
 import random
 from datetime import timedelta
-from itertools import islice
 
 import pytest
 from pytest import approx
@@ -189,7 +188,8 @@ def test_an_audit_s_page_opens_with_its_bill_and_a_benchmark_s_does_not(publishe
         audit, benchmark = (RunView(read_run(release, run_id)) for run_id in (runs["whole"], "bill-timed"))
 
         assert "<h1>At least $0.549 of the $0.644" in audit.verdict()
-        assert list(islice(filter(audit.section, SECTIONS), 2)) == ["bill", "cache-use"]
+        titles = [topic.title for name, topic in SECTIONS.items() if audit.section(name)]
+        assert titles[:2] == ["The bill", "Caching"]
         assert "refund: order has the wrong type" in audit.section("bill")
         assert not benchmark.section("bill")
         assert "40.0% of input was read from cache" in benchmark.section("caching")
